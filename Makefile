@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# `make` builds ./kmperf. With O=DIR, the program and everything else go to DIR.
+
+VERSION := 0.1.0
+
+BUILD := $(or $(O),build)
+PROGRAM := $(if $(O),$(O)/kmperf,kmperf)
+
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+
+# pkg-config name, then the Debian package that provides it.
+LIBRARIES := libelf:libelf-dev libdw:libdw-dev libtraceevent:libtraceevent-dev \
+	libtracefs:libtracefs-dev zlib:zlib1g-dev libzstd:libzstd-dev libbsd:libbsd-dev \
+	libxxhash:libxxhash-dev smartcols:libsmartcols-dev inih:libinih-dev
+library_name = $(firstword $(subst :, ,$(1)))
+library_package = $(lastword $(subst :, ,$(1)))
+LIBRARY_NAMES := $(foreach l,$(LIBRARIES),$(call library_name,$(l)))
+
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+	-Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wno-missing-field-initializers \
+	$(if $(WERROR),-Werror)
+ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DKMPERF_VERSION='"$(VERSION)"' -iquote . \
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARY_NAMES) 2>/dev/null)) \
+	$(CPPFLAGS)
+ALL_CFLAGS := -std=gnu11 -pthread $(WARNINGS) $(CFLAGS)
+ALL_LDLIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARY_NAMES) 2>/dev/null) -lm \
+	$(LDLIBS)
+
+COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,perf.c $(wildcard builtin-*.c))
+UTIL_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard util/*/*.c)))
+UTIL_LIBRARY := $(BUILD)/libkmperf.a
+
+.PHONY: all clean check-libraries
+all: $(PROGRAM)
+
+$(PROGRAM): $(COMMAND_OBJECTS) $(UTIL_LIBRARY)
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
+
+$(UTIL_LIBRARY): $(UTIL_OBJECTS)
+	@$(RM) $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/%.o: %.c | check-libraries
+	@mkdir -p $(@D)
+	$(if $(V),,@echo '  CC $<' && )$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+check-libraries:
+	@$(foreach l,$(LIBRARIES),$(PKG_CONFIG) --exists $(call library_name,$(l)) || \
+		{ echo "$(call library_package,$(l)) is missing: install it, or run 'make deps'" >&2; \
+		exit 1; };)
+
+clean:
+	$(RM) -r $(BUILD) $(PROGRAM)
+
+-include $(COMMAND_OBJECTS:.o=.d) $(UTIL_OBJECTS:.o=.d)
