@@ -20,12 +20,14 @@ LIBRARY_NAMES := $(foreach l,$(LIBRARIES),$(call library_name,$(l)))
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wno-missing-field-initializers \
 	$(if $(WERROR),-Werror)
-ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DKMPERF_VERSION='"$(VERSION)"' -iquote . \
+# pkg-config is asked when a recipe runs, since `make deps all` installs the libraries first.
+ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DKMPERF_VERSION='"$(VERSION)"' -iquote . \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARY_NAMES) 2>/dev/null)) \
 	$(CPPFLAGS)
 ALL_CFLAGS := -std=gnu11 -pthread $(WARNINGS) $(CFLAGS)
-ALL_LDLIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARY_NAMES) 2>/dev/null) -lm \
+ALL_LDLIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARY_NAMES) 2>/dev/null) -lm \
 	$(LDLIBS)
+LINK = $(if $(V),,@echo '  LINK $@' && )$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
 
 COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,perf.c $(wildcard builtin-*.c))
 UTIL_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard util/*/*.c)))
@@ -35,7 +37,7 @@ UTIL_LIBRARY := $(BUILD)/libkmperf.a
 all: $(PROGRAM)
 
 $(PROGRAM): $(COMMAND_OBJECTS) $(UTIL_LIBRARY)
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
+	$(LINK)
 
 $(UTIL_LIBRARY): $(UTIL_OBJECTS)
 	@$(RM) $@
@@ -45,12 +47,15 @@ $(BUILD)/%.o: %.c | check-libraries
 	@mkdir -p $(@D)
 	$(if $(V),,@echo '  CC $<' && )$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-check-libraries:
+# Whatever needs a package waits for this target, and so for `deps` if that was asked for too.
+check-libraries: | $(filter deps deps-dev,$(MAKECMDGOALS))
 	@$(foreach l,$(LIBRARIES),$(PKG_CONFIG) --exists $(call library_name,$(l)) || \
 		{ echo "$(call library_package,$(l)) is missing: install it, or run 'make deps'" >&2; \
 		exit 1; };)
 
 clean:
 	$(RM) -r $(BUILD) $(PROGRAM)
+
+include tests/tests.mk tests/lint.mk
 
 -include $(COMMAND_OBJECTS:.o=.d) $(UTIL_OBJECTS:.o=.d)

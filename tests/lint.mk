@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# `make lint` checks every source file, `make format` lays out the C ones; FILES="..." picks some.
+# A stamp for each file makes the checks parallel and incremental.
+
+FILES ?= $(wildcard *.c *.h .ci/run) \
+	$(shell find util tests demo $(wildcard contrib) -type f -not -name '*.pyc')
+LINT := $(BUILD)/lint
+
+# Programs without a suffix are known by their first line.
+scripts_for = $(shell awk 'FNR == 1 && /^.!.*$(1)/ { print FILENAME } { nextfile }' \
+	$(FILES) /dev/null)
+C_FILES := $(filter %.c %.h,$(FILES))
+SHELL_FILES := $(sort $(filter %.sh %.t,$(FILES)) $(call scripts_for,sh$$))
+PYTHON_FILES := $(sort $(filter %.py,$(FILES)) $(call scripts_for,python))
+
+.PHONY: lint format lint-python
+lint: $(C_FILES:%=$(LINT)/%.format) $(patsubst %,$(LINT)/%.tidy,$(filter %.c,$(C_FILES))) \
+	$(SHELL_FILES:%=$(LINT)/%.shellcheck) $(if $(PYTHON_FILES),lint-python)
+
+format:
+	$(if $(C_FILES),clang-format -i $(C_FILES))
+
+$(LINT)/%.format: % .clang-format | check-libraries
+	@mkdir -p $(@D)
+	@clang-format --dry-run --Werror $<
+	@touch $@
+
+$(LINT)/%.tidy: % .clang-tidy | check-libraries
+	@mkdir -p $(@D)
+	@echo '  TIDY $<'
+	@$(CC) $(ALL_CPPFLAGS) -MM -MP -MT $@ -MF $@.d $<
+	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
+	@touch $@
+
+# A test's cases are quoted shell that sharness evaluates, so shellcheck takes their expansions
+# for mistakes (2016), their variables for unused (2034) and their helpers for dead (2317, 2329).
+$(LINT)/%.shellcheck: % | check-libraries
+	@mkdir -p $(@D)
+	@echo '  SHELLCHECK $<'
+	@shellcheck -e SC1091 $(if $(filter %.t,$<),-e SC2016 -e SC2034 -e SC2317 -e SC2329) $<
+	@touch $@
+
+# One run for all files: mypy follows imports, and keeps its own cache.
+lint-python: | check-libraries
+	@echo '  FLAKE8, MYPY'
+	@flake8 --max-line-length 100 $(PYTHON_FILES)
+	@MYPYPATH=tests mypy --strict --scripts-are-modules --cache-dir $(LINT)/mypy \
+		--no-error-summary $(PYTHON_FILES)
+
+-include $(C_FILES:%=$(LINT)/%.tidy.d)
