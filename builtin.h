@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The commands. Each takes its arguments with argv[0] set to its own name, and
+ * returns the exit status.
+ */
+#pragma once
+
+int cmd_kmem(int argc, char **argv);
+int cmd_kmem_record(int argc, char **argv);
+int cmd_record(int argc, char **argv);

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/base/file.h"
+
+#include "util/base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#define READ_SIZE (64 * KIB)
+
+int file__read(const char *path, size_t limit, struct buffer *out, struct error *err)
+{
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return error__sys(err, "cannot open '%s'", path);
+	for (size_t total = 0; total <= limit;) {
+		ssize_t got;
+
+		vec__reserve(out, READ_SIZE);
+		got = TEMP_FAILURE_RETRY(read(fd, out->at + out->nr, READ_SIZE));
+		if (got < 0)
+			return error__sys(err, "cannot read '%s'", path);
+		if (!got)
+			return 0;
+		out->nr += (size_t)got;
+		total += (size_t)got;
+	}
+	return error__set(err, "'%s' is over the limit of %s", path, text__size((s64)limit).text);
+}
+
+char *file__first_line(const char *path)
+{
+	AUTO(buffer__exit) struct buffer text = { 0 };
+	struct error ignored;
+
+	if (file__read(path, MIB, &text, &ignored))
+		return NULL;
+	return xstrndup(buffer__string(&text), strcspn(buffer__string(&text), "\n"));
+}
+
+int file__write_all(int fd, const void *data, size_t size)
+{
+	for (const u8 *at = data; size;) {
+		ssize_t put = TEMP_FAILURE_RETRY(write(fd, at, size));
+
+		if (put < 0)
+			return -1;
+		at += put;
+		size -= (size_t)put;
+	}
+	return 0;
+}

@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Whole small files, such as those of /proc and /sys, and whole writes. */
+#pragma once
+
+#include "util/base/buffer.h"
+#include "util/base/error.h"
+
+/* Appends the file to `out`. A file over `limit` bytes is an error. */
+int file__read(const char *path, size_t limit, struct buffer *out, struct error *err);
+/* The first line, without its newline, or NULL. The caller frees it. */
+char *file__first_line(const char *path);
+/* Returns -1 with errno set unless every byte was written. */
+int file__write_all(int fd, const void *data, size_t size);

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/cli/cli.h"
+
+#include "util/base/text.h"
+
+/* Messages quote file names and text from recordings, so all of them are made printable. */
+static void say(const char *label, const char *text)
+{
+	AUTO_FREE char *shown = text__printable(text);
+
+	fprintf(stderr, "%s: %s\n", label, shown);
+}
+
+void cli__misuse(const struct argp_state *state, const char *fmt, ...)
+{
+	va_list args;
+	char *cause, *line;
+
+	va_start(args, fmt);
+	cause = xvasprintf(fmt, args);
+	va_end(args);
+	line = xasprintf("%s; see '%s --help'", cause, state->name);
+	say(state->name, line);
+	free(line);
+	free(cause);
+	exit(EXIT_MISUSE);
+}
+
+char **cli__rest(struct argp_state *state)
+{
+	char **rest = &state->argv[state->next - 1];
+
+	state->next = state->argc;
+	return rest;
+}
+
+enum {
+	OPT_USAGE = 0x7000
+};
+
+static error_t parse_help(int key, char *arg UNUSED, struct argp_state *state)
+{
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = state->input;
+		return 0;
+	case 'h':
+		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+		return 0;
+	case OPT_USAGE:
+		argp_state_help(state, stdout, ARGP_HELP_USAGE | ARGP_HELP_EXIT_OK);
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+void cli__parse(const struct argp *argp, const char *name, int argc, char **argv, void *input)
+{
+	static const struct argp_option options[] = {
+		{ "help", 'h', NULL, 0, "Show this help", -1 },
+		{ "usage", OPT_USAGE, NULL, OPTION_HIDDEN },
+		{ 0 },
+	};
+	const struct argp_child children[] = { { argp }, { 0 } };
+	const struct argp with_help = { options, parse_help, .children = children };
+	char *typed = argv[0];
+
+	argp_err_exit_status = EXIT_MISUSE;
+	argv[0] = (char *)name;
+	argp_parse(&with_help, argc, argv, ARGP_IN_ORDER | ARGP_NO_HELP, NULL, input);
+	argv[0] = typed;
+}
+
+int cli__fail(const struct error *err)
+{
+	say("kmperf", err->text);
+	return EXIT_FAILURE;
+}
+
+void cli__warn(const struct strlist *warnings)
+{
+	vec__for_each(text, warnings)
+		say("kmperf: warning", *text);
+}
+
+bool cli__colour(int fd)
+{
+	const char *off = getenv("NO_COLOR"), *term = getenv("TERM");
+
+	return isatty(fd) && !(off && *off) && term && strcmp(term, "dumb") != 0;
+}

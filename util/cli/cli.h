@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What every command does at its edges: arguments, messages and exit status. */
+#pragma once
+
+#include "util/base/error.h"
+#include "util/base/strlist.h"
+
+#include <argp.h>
+
+#define EXIT_MISUSE 2
+
+/*
+ * Parses arguments in order, with -h and --help added. `name` is the command as
+ * typed, such as "kmperf kmem stat". Misuse and help end the program.
+ *
+ * In a parser, call cli__misuse() for a bad argument, and cli__rest() at the
+ * first word of a command to run, so that its options are left alone.
+ */
+void cli__parse(const struct argp *argp, const char *name, int argc, char **argv, void *input);
+/* Prints one line with a pointer to --help, and exits with EXIT_MISUSE. */
+_Noreturn void cli__misuse(const struct argp_state *state, const char *fmt, ...) PRINTF(2, 3);
+/* For ARGP_KEY_ARG: takes this word and all after it. The array ends with NULL. */
+char **cli__rest(struct argp_state *state);
+
+/* Prints the error on one line of standard error and returns EXIT_FAILURE. */
+int cli__fail(const struct error *err);
+/* Prints a line of standard error for each. */
+void cli__warn(const struct strlist *warnings);
+
+/* Whether colour is wanted on this descriptor: a terminal, and NO_COLOR unset. */
+bool cli__colour(int fd);
