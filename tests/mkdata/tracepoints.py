@@ -1,0 +1,128 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The kmem tracepoints of several kernels: their layouts, format texts and payloads."""
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Mapping
+
+from . import gfp
+from .machine import Machine
+
+KERNELS = ("6.18", "6.12", "5.10", "3.x")
+STRING = "__data_loc char[]"
+SIZES = {"unsigned char": 1, "bool": 1, "unsigned short": 2, "int": 4, "unsigned int": 4,
+         "gfp_t": 4, STRING: 4}  # any other type is as wide as a long
+OLD_NAMES = {"mm_page_free": "mm_page_free_direct", "mm_page_free_batched": "mm_pagevec_free"}
+
+
+@dataclass(frozen=True)
+class Field:
+    type: str
+    name: str
+    offset: int
+    size: int
+
+    def describe(self) -> str:
+        return (f"\tfield:{self.type} {self.name};\toffset:{self.offset};\tsize:{self.size};"
+                f"\tsigned:{int(self.type == 'int')};\n")
+
+    def printed(self, kernel: str) -> tuple[str, str]:
+        """The conversion and the argument that print this field."""
+        if self.name == "gfp_flags":
+            return "%s", gfp.print_flags(kernel)
+        if self.type == STRING:
+            return "%s", f"__get_str({self.name})"
+        conversions = {"unsigned long": "0x%lx", "size_t": "%zu"}
+        return "%p" if "*" in self.type else conversions.get(self.type, "%d"), f"REC->{self.name}"
+
+
+def declarations(kernel: str) -> dict[str, list[str]]:
+    """Each event's own fields, as C declarations."""
+    new = kernel.startswith("6.")
+    flags = "unsigned long gfp_flags" if new else "gfp_t gfp_flags"
+    head = ["unsigned long call_site", "const void * ptr"]
+    sizes = ["size_t bytes_req", "size_t bytes_alloc", flags]
+    name = [f"{STRING} name"]
+    page = "struct page * page" if kernel == "3.x" else "unsigned long pfn"
+    if new:
+        events = {
+            "kmalloc": head + sizes + ["int node"],
+            "kmem_cache_alloc": (head + (name if kernel == "6.18" else []) + sizes
+                                 + ["int node", "bool accounted"]),
+        }
+    else:
+        events = {event + suffix: head + sizes + node
+                  for event in ("kmalloc", "kmem_cache_alloc")
+                  for suffix, node in (("", []), ("_node", ["int node"]))}
+    return {
+        **events,
+        "kfree": head,
+        "kmem_cache_free": head + (name if new else []),
+        "mm_page_alloc": [page, "unsigned int order", flags, "int migratetype"],
+        "mm_page_free": [page, "unsigned int order"],
+        "mm_page_free_batched": [page] + (["int cold"] if kernel == "3.x" else []),
+    }
+
+
+class Tracepoint:
+    def __init__(self, machine: Machine, name: str, event_id: int, own: list[str]) -> None:
+        old = machine.kernel == "3.x"
+        common = ["unsigned short common_type", "unsigned char common_flags",
+                  "unsigned char common_preempt_count", "int common_pid"]
+        self.machine = machine
+        self.name = OLD_NAMES.get(name, name) if old else name
+        self.id = event_id
+        self.fields: list[Field] = []
+        self.size = 0
+        for declaration in common + (["int common_padding"] if old else []) + own:
+            ctype, field = declaration.rsplit(" ", 1)
+            size = SIZES.get(ctype, machine.long)
+            self.size += -self.size % size
+            self.fields.append(Field(ctype, field, self.size, size))
+            self.size += size
+        self.size += -self.size % machine.long
+
+    def format_text(self, unparsable: bool) -> str:
+        common = [field for field in self.fields if field.name.startswith("common_")]
+        own = self.fields[len(common):]
+        printed = [field.printed(self.machine.kernel) for field in own]
+        template = " ".join(f"{field.name}={how}" for field, (how, _) in zip(own, printed))
+        arguments = [argument for _, argument in printed]
+        if unparsable:
+            arguments[0] = "({ __builtin_constant_p(REC) ? 0 : 1; })"
+        return (f"name: {self.name}\nID: {self.id}\nformat:\n"
+                + "".join(field.describe() for field in common) + "\n"
+                + "".join(field.describe() for field in own)
+                + f'\nprint fmt: "{template}", {", ".join(arguments)}\n')
+
+    def payload(self, values: Mapping[str, int], name: bytes) -> bytes:
+        """Gaps between fields hold junk, so that a read of the wrong width shows."""
+        data = bytearray(b"\xa5" * self.size)
+        for field in self.fields:
+            value = self.id if field.name == "common_type" else values.get(field.name, 0)
+            if field.type == STRING:
+                value = (len(name) + 1) << 16 | len(data)
+                data += name + b"\0"
+            data[field.offset:field.offset + field.size] = self.machine.integer(value, field.size)
+        return bytes(data)
+
+
+def tracepoints(machine: Machine, first_id: int) -> dict[str, Tracepoint]:
+    """The machine's events, by the names that today's kernels give them."""
+    return {name: Tracepoint(machine, name, first_id + i, own)
+            for i, (name, own) in enumerate(declarations(machine.kernel).items())}
+
+
+def tracing_data(machine: Machine, formats: list[str]) -> bytes:
+    start = 8 + machine.long
+    page = [Field("u64", "timestamp", 0, 8), Field("local_t", "commit", 8, machine.long),
+            Field("char", "data", start, machine.page_size - start)]
+    return b"".join([
+        b"\x17\x08\x44tracing0.6\0",
+        machine.pack("BBI", machine.order == "big", machine.long, machine.page_size),
+        b"header_page\0", machine.sized("".join(field.describe() for field in page)),
+        b"header_event\0", machine.sized("# not used by perf events\n"),
+        machine.pack("II", 0, 1), b"kmem\0", machine.pack("I", len(formats)),
+        *map(machine.sized, formats),
+        machine.pack("IIQ", 0, 0, 0),  # no kallsyms, printk formats or saved command lines
+    ])
