@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # `make` builds ./kmperf. With O=DIR, the program and everything else go to DIR.
+# README.md lists the other targets.
 
 VERSION := 0.1.0
 
 BUILD := $(or $(O),build)
 PROGRAM := $(if $(O),$(O)/kmperf,kmperf)
 
+PREFIX ?= /usr/local
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
@@ -16,6 +18,13 @@ LIBRARIES := libelf:libelf-dev libdw:libdw-dev libtraceevent:libtraceevent-dev \
 library_name = $(firstword $(subst :, ,$(1)))
 library_package = $(lastword $(subst :, ,$(1)))
 LIBRARY_NAMES := $(foreach l,$(LIBRARIES),$(call library_name,$(l)))
+
+# What `make deps` installs, and what `make deps-dev` adds for linting and comparing with perf.
+PACKAGES := gcc libc6-dev pkg-config $(foreach l,$(LIBRARIES),$(call library_package,$(l))) \
+	asciidoctor jq libcmocka-dev perl python3 python3-zstandard sharness
+DEV_PACKAGES := clang-format clang-tidy flake8 mypy shellcheck time
+APT_GET := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive \
+	apt-get -qq -o DPkg::Lock::Timeout=300
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wno-missing-field-initializers \
@@ -33,7 +42,7 @@ COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,perf.c $(wildcard builtin-*.c))
 UTIL_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard util/*/*.c)))
 UTIL_LIBRARY := $(BUILD)/libkmperf.a
 
-.PHONY: all clean check-libraries
+.PHONY: all clean check-libraries deps deps-dev demo install install-bin
 all: $(PROGRAM)
 
 $(PROGRAM): $(COMMAND_OBJECTS) $(UTIL_LIBRARY)
@@ -53,9 +62,25 @@ check-libraries: | $(filter deps deps-dev,$(MAKECMDGOALS))
 		{ echo "$(call library_package,$(l)) is missing: install it, or run 'make deps'" >&2; \
 		exit 1; };)
 
+deps:
+	$(APT_GET) update
+	$(APT_GET) install --no-install-recommends $(PACKAGES)
+
+# Ubuntu packages perf for each kernel.
+deps-dev: deps
+	$(APT_GET) install --no-install-recommends $(DEV_PACKAGES) \
+		$(if $(shell grep -i ubuntu /etc/os-release),linux-tools-generic,linux-perf)
+
+demo: $(PROGRAM)
+	@demo/run $(abspath $(PROGRAM)) $(BUILD)/demo
+
+install: install-bin install-man
+install-bin: $(PROGRAM)
+	install -D -m 755 $(PROGRAM) $(DESTDIR)$(PREFIX)/bin/kmperf
+
 clean:
 	$(RM) -r $(BUILD) $(PROGRAM)
 
-include tests/tests.mk tests/lint.mk
+include Documentation/docs.mk tests/tests.mk tests/lint.mk tests/bench/bench.mk
 
 -include $(COMMAND_OBJECTS:.o=.d) $(UTIL_OBJECTS:.o=.d)
