@@ -19,6 +19,7 @@ KMPERF_OBJECTS=$(realpath -m "${KMPERF_OBJECTS:-$TOP/build}")
 KMPERF_SHARED=$(realpath -m "${KMPERF_SHARED:-$TOP/../shared}")
 CORPUS=$KMPERF_SHARED/corpus
 PATH=$TESTS/bin:$PATH
+export PYTHON=${PYTHON:-/usr/bin/python3}
 unset PERF_CONFIG PERF_PAGER KMPERF_PAGER NO_COLOR COLUMNS XDG_CONFIG_HOME DEBUGINFOD_URLS
 
 # Cases that drop privileges must still reach their folder and leave sanitizer reports.

@@ -34,10 +34,11 @@ $(LINT)/%.tidy: % .clang-tidy | check-libraries
 
 # A test's cases are quoted shell that sharness evaluates, so shellcheck takes their expansions
 # for mistakes (2016), their variables for unused (2034) and their helpers for dead (2317, 2329).
+QUOTED_CASES := SC2016,SC2034,SC2317,SC2329
 $(LINT)/%.shellcheck: % | check-libraries
 	@mkdir -p $(@D)
 	@echo '  SHELLCHECK $<'
-	@shellcheck -e SC1091 $(if $(filter %.t,$<),-e SC2016 -e SC2034 -e SC2317 -e SC2329) $<
+	@shellcheck -e SC1091 $(if $(filter %.t,$<),-e $(QUOTED_CASES)) $<
 	@touch $@
 
 # One run for all files: mypy follows imports, and keeps its own cache.

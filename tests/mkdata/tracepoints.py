@@ -51,9 +51,10 @@ def declarations(kernel: str) -> dict[str, list[str]]:
                                  + ["int node", "bool accounted"]),
         }
     else:
-        events = {event + suffix: head + sizes + node
-                  for event in ("kmalloc", "kmem_cache_alloc")
-                  for suffix, node in (("", []), ("_node", ["int node"]))}
+        events = {}
+        for event in ("kmalloc", "kmem_cache_alloc"):
+            events[event] = head + sizes
+            events[event + "_node"] = head + sizes + ["int node"]
     return {
         **events,
         "kfree": head,

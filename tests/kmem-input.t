@@ -1,0 +1,133 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+test_description='the containers of perf.data, and bad input'
+. "$(dirname "$0")/lib.sh"
+. "$TESTS/lib-kmem.sh"
+
+# refused REGEX FILE [OPTION...]: one line names the file and the cause, and nothing is reported.
+refused() {
+	fails_with 1 "$1" kmperf kmem stat -i "${@:2}" &&
+		has err "$2" &&
+		is "$(wc -l <err) line" "1 line" &&
+		test_must_be_empty out
+}
+
+cat >script <<EOF
+cpu=1 kmalloc ptr=0x1000 repeat=20 step=32 site=a
+cpu=0 kfree ptr=0x1000 repeat=5 step=32
+round
+cpu=0 kmalloc ptr=0x1000 site=m:b
+round
+EOF
+
+while read -r options; do
+	for abi in le64 be32; do
+		test_expect_success "$abi: $options" '
+			slab $options <script &&
+			summary_has slab "{allocations: 21, pingpong: 5, outstanding_bytes: 512}" &&
+			functions_have slab "{a: {allocations: 20}, b: {allocations: 1}}"
+		'
+	done
+done <<EOF
+--container pipe
+--container directory
+--container backward
+--zstd 81 --zstd-chunk 50
+--zstd 83 --container pipe
+--zstd 81 --container directory
+--attr-size 64 --legacy-magic --omit identifier --kernel 3.x
+--attr-size 72
+--attr-size 160
+--omit-feature 12
+--omit ip,period
+EOF
+abi=le64
+
+test_expect_success 'a missing file' '
+	refused "No such file" absent.data &&
+	rm -r perf.data &&
+	fails_with 1 "kmem record" kmperf kmem stat
+'
+
+test_expect_success 'an empty file' '
+	: >nothing.data &&
+	refused "empty" nothing.data
+'
+
+test_expect_success 'a file or folder that is no recording' '
+	seq 1000 >numbers &&
+	refused "not a perf" numbers &&
+	mkdir folder &&
+	refused . folder
+'
+
+test_expect_success 'a recording without kmem events' '
+	echo cpu-clock | mkdata >clock.data &&
+	refused "kmem record" clock.data
+'
+
+test_expect_success 'a recording of the other allocator' '
+	mkdata <script >slab.data &&
+	refused "--page" slab.data --page
+'
+
+test_expect_success 'a recording without formats or payloads' '
+	mkdata --omit-feature 1 <script >formatless.data &&
+	refused "format|tracing data" formatless.data &&
+	mkdata --omit raw <script >bare.data &&
+	refused "-R|raw|payload" bare.data
+'
+
+test_expect_success 'a recording whose recorder was killed' '
+	mkdata --container killed <script >unfinished.data &&
+	refused "killed|finish" unfinished.data
+'
+
+test_expect_success 'a file cut in its header, records or formats' '
+	for size in 20 300 2000 5000
+	do
+		head -c $size slab.data >part.data &&
+		refused "cut short|truncated" part.data || return 1
+	done
+'
+
+test_expect_success 'a record of impossible size' '
+	for record in "type=9 size=0" "type=9 size=4" "type=9 size=60000" "type=9" "type=2"
+	do
+		printf "kmalloc ptr=0x1000\nrecord $record\n" | mkdata >broken.data &&
+		refused "offset|byte" broken.data || return 1
+	done
+'
+
+test_expect_success 'compressed data that is not zstd' '
+	printf "kmalloc ptr=0x1000\nround\nrecord type=81 hex=ffffffffffffffff\n" |
+	mkdata --zstd 81 >garbled.data &&
+	refused "compress|zstd" garbled.data
+'
+
+test_expect_success 'a record of an unknown type is skipped' '
+	printf "record type=60 hex=$(printf "%064d" 0)\nkmalloc ptr=0x1000\n" | slab &&
+	summary_has slab "{allocations: 1}"
+'
+
+test_expect_success 'absurd orders, migrate types, nodes and CPUs end cleanly' '
+	for line in "mm_page_alloc pfn=0 order=40" "mm_page_alloc pfn=0 order=0xffffffff" \
+		"mm_page_free pfn=0 order=63" "mm_page_alloc pfn=-2 order=3 migratetype=-7" \
+		"kmalloc ptr=0x1000 cpu=0xffffffff node=0x7fffffff req=-1 bytes=0"
+	do
+		printf "mm_page_alloc pfn=1\nkmalloc ptr=0x20\n$line\n" | generate &&
+		{ timeout 60 kmperf kmem stat --slab --page --caller --alloc; [ $? -le 1 ]; } ||
+		return 1
+	done
+'
+
+for options in "--abi le64" "--abi be32 --container pipe --zstd 83"; do
+	test_expect_success "$options: damaged copies give a report or an error, never a crash" '
+		{ cat script && echo "mm_page_alloc pfn=8 order=1 stack=a,b"; } |
+		generate --node 0-3 $options &&
+		"$PYTHON" "$TESTS/damage.py" perf.data 150 \
+			kmperf kmem stat --slab --page --caller --alloc --kallsyms kallsyms -i
+	'
+done
+
+test_done
