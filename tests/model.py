@@ -104,7 +104,7 @@ class Books:
             figures["peak_bytes"] = max(figures["peak_bytes"], figures["outstanding_bytes"])
 
     def report(self, summary: tuple[str, ...], row: tuple[str, ...]) -> dict[str, object]:
-        callers = [{"function": site, **pick(figures, row)}
+        callers = [dict(pick(figures, row), function=site)
                    for (site, _), figures in sorted(self.rows.items())]
         return {"summary": pick(self.summary, summary), "callers": callers}
 
