@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* kmperf record: any events, to a perf.data. */
+#include "builtin.h"
+
+#include "util/cli/record-run.h"
+
+int cmd_record(int argc, char **argv)
+{
+	static const struct argp_child children[] = { { &record_argp }, { 0 } };
+	static const struct argp argp = {
+		.args_doc = "[[--] COMMAND [ARG...]]",
+		.doc = "Record events to a perf.data file: those of COMMAND, or of the whole "
+		       "machine until Ctrl-C."
+		       "\vWithout -e it samples cycles, or cpu-clock where there are none. The "
+		       "exit status is COMMAND's.",
+		.children = children,
+	};
+	AUTO(record_options__exit) struct record_options options = { 0 };
+	struct error err;
+
+	cli__parse(&argp, "kmperf record", argc, argv, &options);
+	if (options.events.nr ? record_options__add_events(&options, &err)
+			      : record_options__add_default_event(&options, &err))
+		return cli__fail(&err);
+	return record__run(&options);
+}

@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/cli/record-options.h"
+
+#include <limits.h>
+
+#define LARGEST_RING GIB
+
+enum {
+	OPT_FILTER = 0x6000,
+	OPT_CALL_GRAPH,
+	OPT_DURATION,
+};
+
+static const struct argp_option option_table[] = {
+	{ NULL, 0, NULL, 0, "What to record:", 10 },
+	{ "event", 'e', "EVENTS", 0,
+	  "Tracepoints (kmem:kmalloc, 'sched:*') or counters (cycles, cpu-clock:u), between "
+	  "commas" },
+	{ "filter", OPT_FILTER, "EXPR", 0,
+	  "Kernel filter for the tracepoints of the -e before it" },
+	{ "count", 'c', "N", 0, "Take one sample in N events" },
+	{ "freq", 'F', "HZ", 0, "Take HZ samples a second, or 'max'" },
+	{ NULL, 'g', NULL, 0, "Record call stacks" },
+	{ "call-graph", OPT_CALL_GRAPH, "fp", 0, "The same as -g" },
+	{ "raw-samples", 'R', NULL, 0, "Record raw data for all events, as tracepoints always do" },
+	{ NULL, 0, NULL, 0, "Where, and for how long:", 11 },
+	{ "all-cpus", 'a', NULL, 0, "Every task (the default without a command)" },
+	{ "pid", 'p', "PIDS", 0, "These processes, their threads and new children" },
+	{ "cpu", 'C', "CPUS", 0, "Only these CPUs, such as 0,2-3" },
+	{ "duration", OPT_DURATION, "TIME", 0, "Stop after this long, such as 10, 500ms or 5m" },
+	{ NULL, 0, NULL, 0, "Output:", 12 },
+	{ "output", 'o', "FILE", 0,
+	  "Write to FILE (default: perf.data); an existing one becomes FILE.old" },
+	{ "mmap-pages", 'm', "SIZE", 0, "Each CPU's ring, in pages or as a size such as 64M" },
+	{ "quiet", 'q', NULL, 0, "Print only warnings and errors" },
+	{ 0 },
+};
+
+static u64 positive(const struct argp_state *state, const char *option, const char *text,
+		    u64 highest)
+{
+	struct error err;
+	u64 value;
+
+	if (parse_u64(text, &value, &err))
+		cli__misuse(state, "%s: %s", option, err.text);
+	if (!value || value > highest)
+		cli__misuse(state, "%s: %s is not between 1 and %llu", option, text, highest);
+	return value;
+}
+
+static size_t ring_size(const struct argp_state *state, const char *text)
+{
+	u64 size = (u64)getpagesize(), wanted;
+	struct error err;
+
+	if (!text[strspn(text, "0123456789")])
+		wanted = positive(state, "-m", text, LARGEST_RING / size) * size;
+	else if (parse_size(text, &wanted, &err))
+		cli__misuse(state, "-m: %s", err.text);
+	if (!wanted || wanted > LARGEST_RING)
+		cli__misuse(state, "-m: %s is not between one page and 1G", text);
+	while (size < wanted)
+		size *= 2;
+	return (size_t)size;
+}
+
+static void add_pids(const struct argp_state *state, const char *text, struct pidlist *pids)
+{
+	AUTO(strlist__exit) struct strlist words = { 0 };
+
+	strlist__split(&words, text, ", \n");
+	if (!words.nr)
+		cli__misuse(state, "-p: no process id given");
+	vec__for_each(word, &words)
+		vec__push(pids, (pid_t)positive(state, "-p", *word, INT_MAX));
+}
+
+static void set_cpus(const struct argp_state *state, const char *text, struct cpulist *cpus)
+{
+	struct error err;
+
+	cpulist__exit(cpus);
+	if (parse_cpulist(text, cpus, &err))
+		cli__misuse(state, "-C: %s", err.text);
+	if (!cpus->nr)
+		cli__misuse(state, "-C: no CPU given");
+}
+
+static u64 duration(const struct argp_state *state, const char *text)
+{
+	struct error err;
+	u64 nsec;
+
+	if (parse_duration(text, &nsec, &err))
+		cli__misuse(state, "--duration: %s", err.text);
+	if (!nsec)
+		cli__misuse(state, "--duration: it must be above zero");
+	return nsec;
+}
+
+static void add_filter(const struct argp_state *state, const char *text,
+		       struct record_options *options)
+{
+	if (options->events.nr)
+		filter__narrow(&options->events.at[options->events.nr - 1].filter, text);
+	else if (options->takes_leading_filter)
+		filter__narrow(&options->leading_filter, text);
+	else
+		cli__misuse(state, "--filter must follow the -e that it applies to");
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct record_options *options = state->input;
+	struct record_plan *plan = &options->plan;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		plan->output = "perf.data";
+		break;
+	case 'e':
+		vec__push(&options->events, (struct event_option){ arg });
+		break;
+	case OPT_FILTER:
+		add_filter(state, arg, options);
+		break;
+	case 'c':
+		plan->sampling.period = positive(state, "-c", arg, LLONG_MAX);
+		break;
+	case 'F':
+		plan->sampling.frequency =
+			strcmp(arg, "max") ? positive(state, "-F", arg, INT_MAX) : UINT64_MAX;
+		break;
+	case OPT_CALL_GRAPH:
+		if (strcmp(arg, "fp") != 0)
+			cli__misuse(state, "--call-graph: only 'fp' is supported, not '%s'", arg);
+		/* fall through */
+	case 'g':
+		options->stacks = true;
+		break;
+	case 'R':
+		plan->sampling.raw = true;
+		break;
+	case 'a':
+		plan->system_wide = true;
+		break;
+	case 'p':
+		add_pids(state, arg, &plan->pids);
+		break;
+	case 'C':
+		set_cpus(state, arg, &plan->cpus);
+		break;
+	case OPT_DURATION:
+		plan->duration = duration(state, arg);
+		break;
+	case 'o':
+		plan->output = arg;
+		break;
+	case 'm':
+		plan->ring_size = ring_size(state, arg);
+		break;
+	case 'q':
+		options->quiet = true;
+		break;
+	case ARGP_KEY_ARG:
+		plan->command = cli__rest(state);
+		break;
+	case ARGP_KEY_END:
+		if (plan->sampling.period && plan->sampling.frequency)
+			cli__misuse(state, "-c and -F cannot be used together");
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+const struct argp record_argp = { option_table, parse_option };
+
+static int add_option_events(struct record_options *options, const struct event_option *option,
+			     struct error *err)
+{
+	struct event_specs *specs = &options->plan.events;
+	size_t first = specs->nr;
+	bool filtered = false;
+
+	if (event_specs__parse(specs, option->list, err))
+		return -1;
+	for (struct event_spec *spec = specs->at + first; spec < specs->at + specs->nr; spec++) {
+		spec->stacks = options->stacks ? STACKS_ALL : STACKS_NONE;
+		if (option->filter && spec->format) {
+			filter__narrow(&spec->filter, option->filter);
+			filtered = true;
+		}
+	}
+	if (option->filter && !filtered)
+		return error__set(err, "--filter applies to tracepoints, and '%s' names none",
+				  option->list);
+	return 0;
+}
+
+int record_options__add_events(struct record_options *options, struct error *err)
+{
+	vec__for_each(option, &options->events) {
+		if (add_option_events(options, option, err))
+			return -1;
+	}
+	return 0;
+}
+
+int record_options__add_default_event(struct record_options *options, struct error *err)
+{
+	struct event_specs *specs = &options->plan.events;
+
+	if (add_option_events(options, &(struct event_option){ "cycles" }, err))
+		return -1;
+	specs->at[specs->nr - 1].or_cpu_clock = true;
+	return 0;
+}
+
+void record_options__exit(struct record_options *options)
+{
+	vec__for_each(option, &options->events)
+		free(option->filter);
+	vec__exit(&options->events);
+	free(options->leading_filter);
+	event_specs__exit(&options->plan.events);
+	cpulist__exit(&options->plan.cpus);
+	pidlist__exit(&options->plan.pids);
+}

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/cli/record-run.h"
+
+#include "util/base/text.h"
+
+#include <sys/ioctl.h>
+
+#define PROGRESS_INTERVAL (250 * NSEC_PER_MSEC)
+#define ERASE_LINE "\033[K"
+
+struct progress_line {
+	bool wanted;
+	u64 drawn_at; /* 0: not yet */
+};
+
+/* A job in the background keeps off the terminal. */
+static bool owns_terminal(void)
+{
+	const char *term = getenv("TERM");
+
+	return tcgetpgrp(STDERR_FILENO) == getpgrp() && term && strcmp(term, "dumb") != 0;
+}
+
+static char *describe(const struct record_progress *now)
+{
+	return xasprintf("%llu sample%s, %s, %llu lost", now->samples, text__plural(now->samples),
+			 text__size((s64)now->bytes).text, now->lost);
+}
+
+/* The line never wraps, and the cursor is left at its start for the command's own output. */
+static void draw_progress(struct progress_line *line, const struct recorder *rec)
+{
+	struct record_progress now = recorder__progress(rec);
+	AUTO_FREE char *figures = NULL, *text = NULL;
+	struct winsize window = { 0 };
+
+	if (!line->wanted || now.elapsed - line->drawn_at < PROGRESS_INTERVAL || !owns_terminal())
+		return;
+	figures = describe(&now);
+	text = xasprintf("[ recording for %llu s: %s; Ctrl-C stops ]", now.elapsed / NSEC_PER_SEC,
+			 figures);
+	ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+	fprintf(stderr, "\r%.*s" ERASE_LINE "\r", window.ws_col - 1, text);
+	line->drawn_at = now.elapsed;
+}
+
+static void erase_progress(const struct progress_line *line)
+{
+	if (line->drawn_at && owns_terminal())
+		fputs("\r" ERASE_LINE, stderr);
+}
+
+static void show_warnings(struct recorder *rec)
+{
+	cli__warn(&rec->warnings);
+	strlist__exit(&rec->warnings);
+}
+
+static void show_result(struct recorder *rec, bool quiet)
+{
+	struct record_progress end = recorder__progress(rec);
+	AUTO_FREE char *figures = describe(&end), *path = text__printable(rec->plan->output);
+
+	if (!quiet)
+		fprintf(stderr, "[ kmperf record: wrote %s: %s, in %s ]\n", path, figures,
+			text__duration(end.elapsed).text);
+	if (end.lost && !rec->writer.failure)
+		strlist__addf(&rec->warnings,
+			      "%llu of %llu events were lost; give a larger -m, or write to a "
+			      "faster disk",
+			      end.lost, end.lost + end.samples);
+	show_warnings(rec);
+}
+
+int record__run(struct record_options *options)
+{
+	AUTO(recorder__exit) struct recorder rec;
+	struct progress_line line = { .wanted = !options->quiet };
+	struct error err;
+
+	if (recorder__start(&rec, &options->plan, &err))
+		return cli__fail(&err);
+	show_warnings(&rec);
+	while (recorder__step(&rec))
+		draw_progress(&line, &rec);
+	erase_progress(&line);
+	if (recorder__finish(&rec, &err))
+		return cli__fail(&err);
+	show_result(&rec, options->quiet);
+	return recorder__check(&rec, &err) ? cli__fail(&err) : recorder__status(&rec);
+}

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/data/write-file.h"
+
+#include "util/base/alloc.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static int refuse(const char *path, const char *what, struct error *err)
+{
+	return error__set(err, "cannot record to '%s': it is %s; name a file with -o", path, what);
+}
+
+static int open_device(struct outfile *file, const char *path, struct error *err)
+{
+	file->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	if (file->fd < 0)
+		return error__sys(err, "cannot open '%s'", path);
+	file->path = xstrdup(path);
+	return lseek(file->fd, 0, SEEK_SET) ? refuse(path, "not seekable", err) : 0;
+}
+
+static int open_temporary(struct outfile *file, const char *path, struct error *err)
+{
+	AUTO_FREE char *copy = xstrdup(path);
+	AUTO_FREE char *temporary = xasprintf("%s/.kmperf-XXXXXX", dirname(copy));
+
+	file->fd = mkostemp(temporary, O_CLOEXEC);
+	if (file->fd < 0)
+		return error__set(err, "cannot create '%s': %s; choose another place with -o", path,
+				  strerror(errno));
+	file->path = xstrdup(path);
+	file->temporary = steal(temporary);
+	file->regular = true;
+	return 0;
+}
+
+/* A symbolic link stays, and leads to the new recording. */
+static int open_replacement(struct outfile *file, const char *path, struct error *err)
+{
+	AUTO_FREE char *target = realpath(path, NULL);
+	AUTO_FREE char *old = NULL;
+	struct stat st;
+
+	if (!target)
+		return error__sys(err, "cannot resolve '%s'", path);
+	old = xasprintf("%s.old", target);
+	if (!lstat(old, &st) && !S_ISREG(st.st_mode) && !S_ISLNK(st.st_mode))
+		return error__set(err,
+				  "cannot keep '%s' as '%s', which is not a file; move one of them",
+				  path, old);
+	return open_temporary(file, target, err);
+}
+
+int outfile__open(struct outfile *file, const char *path, struct error *err)
+{
+	struct stat st;
+
+	*file = (struct outfile){ .fd = -1 };
+	if (!strcmp(path, "-"))
+		return refuse(path, "standard output", err);
+	if (stat(path, &st)) {
+		if (errno != ENOENT || !*path)
+			return error__sys(err, "cannot record to '%s'", path);
+		if (!lstat(path, &st))
+			return refuse(path, "a link that leads nowhere", err);
+		if (path[strlen(path) - 1] == '/')
+			return refuse(path, "a folder's name", err);
+		return open_temporary(file, path, err);
+	}
+	if (S_ISREG(st.st_mode))
+		return open_replacement(file, path, err);
+	if (S_ISCHR(st.st_mode))
+		return open_device(file, path, err);
+	return refuse(path, S_ISDIR(st.st_mode) ? "a folder" : "a pipe, socket or disk", err);
+}
+
+int outfile__publish(struct outfile *file, struct error *err)
+{
+	AUTO_FREE char *old = xasprintf("%s.old", file->path);
+	struct stat st;
+
+	if (!file->temporary)
+		return 0;
+	if (!lstat(file->path, &st) && st.st_size && rename(file->path, old))
+		return error__sys(err, "cannot rename '%s' to '%s'", file->path, old);
+	if (rename(file->temporary, file->path))
+		return error__sys(err, "cannot create '%s'", file->path);
+	free(steal(file->temporary));
+	return 0;
+}
+
+void outfile__exit(struct outfile *file)
+{
+	if (file->path)
+		close(file->fd);
+	if (file->temporary)
+		unlink(file->temporary);
+	free(steal(file->temporary));
+	free(steal(file->path));
+}

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Where a recording goes. It is begun under a temporary name, so that a run
+ * that fails to start leaves every existing file as it was.
+ */
+#pragma once
+
+#include "util/base/error.h"
+
+struct outfile {
+	int fd;
+	char *path;	 /* NULL: not open */
+	char *temporary; /* NULL once published, and for a device */
+	bool regular;
+};
+
+/* A new file has mode 0600. A device, such as /dev/null, is written in place. */
+int outfile__open(struct outfile *file, const char *path, struct error *err);
+/* Gives the file its name. One that had the name, unless empty, becomes NAME.old. */
+int outfile__publish(struct outfile *file, struct error *err);
+/* Removes a file that was never published. A zeroed outfile may be passed. */
+void outfile__exit(struct outfile *file);

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/data/write-record.h"
+
+#include <limits.h>
+
+static void put_record(struct buffer *out, struct perf_event_header header, const void *fixed,
+		       size_t fixed_size, const char *name, struct written_trailer trailer)
+{
+	size_t length = name ? strnlen(name, PATH_MAX - 1) : 0;
+	size_t padded = name ? ROUND_UP(length + 1, sizeof(u64)) : 0;
+
+	header.size = (u16)(sizeof(header) + fixed_size + padded + sizeof(trailer));
+	buffer__put(out, &header, sizeof(header));
+	buffer__put(out, fixed, fixed_size);
+	buffer__put(out, name, length);
+	buffer__zeros(out, padded - length);
+	buffer__put(out, &trailer, sizeof(trailer));
+}
+
+void written__mark(struct buffer *out, enum user_record_type type)
+{
+	const struct perf_event_header header = { .type = type, .size = sizeof(header) };
+
+	buffer__put(out, &header, sizeof(header));
+}
+
+void written__fork(struct buffer *out, u32 pid, u32 tid, u32 parent)
+{
+	/* FORK_EXEC tells readers not to copy the parent's maps: the task's own follow. */
+	const struct perf_event_header header = { PERF_RECORD_FORK, PERF_RECORD_MISC_FORK_EXEC };
+	const struct {
+		u32 pid, ppid, tid, ptid;
+		u64 time;
+	} body = { pid, parent, tid, parent };
+
+	put_record(out, header, &body, sizeof(body), NULL, (struct written_trailer){ pid, tid });
+}
+
+void written__comm(struct buffer *out, u32 pid, u32 tid, const char *name)
+{
+	const struct perf_event_header header = { PERF_RECORD_COMM };
+	const u32 body[] = { pid, tid };
+
+	put_record(out, header, body, sizeof(body), name, (struct written_trailer){ pid, tid });
+}
+
+void written__user_map(struct buffer *out, const struct written_mapping *map, const char *path)
+{
+	const struct perf_event_header header = { PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER };
+
+	put_record(out, header, map, sizeof(*map), path,
+		   (struct written_trailer){ map->pid, map->tid });
+}
+
+void written__kernel_map(struct buffer *out, u64 start, u64 size, u64 reference, const char *name)
+{
+	const struct perf_event_header header = { PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL };
+	const struct written_mapping map = { UINT32_MAX, 0, start, size, reference };
+
+	put_record(out, header, &map, offsetof(struct written_mapping, major), name,
+		   (struct written_trailer){ 0 });
+}
+
+void written__lost_samples(struct buffer *out, u64 id, u32 cpu, u64 count)
+{
+	const struct perf_event_header header = { PERF_RECORD_LOST_SAMPLES };
+
+	put_record(out, header, &count, sizeof(count), NULL,
+		   (struct written_trailer){ .cpu = cpu, .id = id });
+}

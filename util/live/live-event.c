@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/live/live-event.h"
+
+#include "util/data/write-record.h"
+#include "util/live/perf-event.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+
+#define DEFAULT_FREQUENCY 4000
+
+static const struct event_spec tracker_spec = { (char *)"dummy:u", .type = PERF_TYPE_SOFTWARE,
+						.config = PERF_COUNT_SW_DUMMY,
+						.exclude_kernel = true };
+
+static bool is_system_wide(const struct live_event *event, const struct target *target)
+{
+	return event->spec->every_task || !target->processes.nr;
+}
+
+static void init_event(struct live_event *event, const struct event_spec *spec,
+		       const struct target *target)
+{
+	*event = (struct live_event){ .name = xstrdup(spec->name), .spec = spec };
+	event->attr = (struct perf_event_attr){
+		.type = spec->type,
+		.size = WRITTEN_ATTR_SIZE,
+		.config = spec->config,
+		.sample_period = 1,
+		.sample_type = WRITTEN_SAMPLE_TYPE,
+		.read_format = PERF_FORMAT_ID | PERF_FORMAT_LOST,
+		.disabled = true,
+		.inherit = !is_system_wide(event, target),
+		.enable_on_exec = !is_system_wide(event, target) && target->on_exec,
+		.exclude_user = spec->exclude_user,
+		.exclude_kernel = spec->exclude_kernel,
+		.exclude_hv = spec->exclude_user || spec->exclude_kernel,
+		.exclude_guest = true,
+		.sample_id_all = true,
+		.use_clockid = true,
+		.clockid = LIVE_CLOCK,
+	};
+}
+
+static void set_sampling(struct perf_event_attr *attr, const struct sampling *sampling,
+			 enum stacks stacks)
+{
+	bool tracepoint = attr->type == PERF_TYPE_TRACEPOINT;
+
+	if (sampling->period) {
+		attr->sample_period = sampling->period;
+	} else if (sampling->frequency || !tracepoint) {
+		u64 highest = (u64)perf_event__sysctl("max_sample_rate", DEFAULT_FREQUENCY);
+
+		attr->freq = true;
+		attr->sample_freq = MIN(sampling->frequency ?: DEFAULT_FREQUENCY, highest);
+	}
+	/* Asked for the period, the kernel samples every hit of a software event, whatever -c says.
+	 */
+	if (attr->freq || attr->sample_period == 1)
+		attr->sample_type |= PERF_SAMPLE_PERIOD;
+	if (tracepoint || sampling->raw)
+		attr->sample_type |= PERF_SAMPLE_RAW;
+	if (stacks != STACKS_NONE)
+		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	attr->exclude_callchain_user = stacks == STACKS_KERNEL;
+}
+
+static void rename_event(struct live_event *event, char *name)
+{
+	free(event->name);
+	event->name = name;
+}
+
+/* Asks for less after the refusal in errno. False if there is nothing to give up. */
+static bool settle_for_less(struct live_event *event, pid_t tid)
+{
+	struct perf_event_attr *attr = &event->attr;
+	bool unmodified = !strchr(event->name, ':');
+
+	if (errno == EINVAL && (attr->read_format & PERF_FORMAT_LOST)) { /* before Linux 6.0 */
+		attr->read_format &= ~(u64)PERF_FORMAT_LOST;
+	} else if (errno == EACCES && unmodified && tid >= 0) {
+		attr->exclude_kernel = attr->exclude_hv = true;
+		rename_event(event, xasprintf("%s:u", event->name));
+	} else if (event->spec->or_cpu_clock && attr->type == PERF_TYPE_HARDWARE &&
+		   (errno == ENOENT || errno == EOPNOTSUPP || errno == ENXIO || errno == ENODEV)) {
+		attr->type = PERF_TYPE_SOFTWARE;
+		attr->config = PERF_COUNT_SW_CPU_CLOCK;
+		rename_event(event, xasprintf("cpu-clock%s", attr->exclude_kernel ? ":u" : ""));
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static int open_one(struct live_event *event, pid_t tid, u32 cpu, struct error *err)
+{
+	const char *filter = event->spec->filter;
+	int fd;
+
+	do
+		fd = perf_event__open(&event->attr, tid, (int)cpu);
+	while (fd < 0 && !event->fds.nr && settle_for_less(event, tid));
+	/* The thread has exited, or the CPU has gone offline, since they were listed. */
+	if (fd < 0 && (errno == ESRCH || (errno == ENODEV && event->fds.nr)))
+		return 0;
+	if (fd < 0)
+		return perf_event__explain(event->spec == &tracker_spec ? "events" : event->name,
+					   &event->attr, tid, err);
+	vec__push(&event->fds, (struct event_fd){ fd, cpu });
+	if (ioctl(fd, PERF_EVENT_IOC_ID, vec__add(&event->ids)))
+		return error__sys(err, "cannot get the id of %s", event->name);
+	if (filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter))
+		return error__set(err,
+				  "the kernel rejects the filter '%s' for %s; the event's format "
+				  "file in tracefs lists its fields",
+				  filter, event->name);
+	return 0;
+}
+
+static int open_all(struct live_event *event, const struct target *target,
+		    const struct cpulist *cpus, struct error *err)
+{
+	bool everywhere = is_system_wide(event, target);
+
+	for (size_t i = 0; i < (everywhere ? 1 : target->threads.nr); i++) {
+		vec__for_each(cpu, cpus) {
+			if (open_one(event, everywhere ? -1 : target->threads.at[i], *cpu, err))
+				return -1;
+		}
+	}
+	return event->fds.nr ? 0 : error__set(err, "the process to record has already exited");
+}
+
+int live_event__open_tracker(struct live_event *event, const struct target *target, u32 watermark,
+			     struct error *err)
+{
+	struct perf_event_attr *attr = &event->attr;
+
+	init_event(event, &tracker_spec, target);
+	attr->task = attr->comm = attr->comm_exec = attr->mmap = attr->mmap2 = true;
+	attr->watermark = true;
+	attr->wakeup_watermark = watermark;
+	return open_all(event, target, &target->online, err);
+}
+
+int live_event__open(struct live_event *event, const struct event_spec *spec,
+		     const struct sampling *sampling, const struct target *target,
+		     struct error *err)
+{
+	init_event(event, spec, target);
+	set_sampling(&event->attr, sampling, spec->stacks);
+	return open_all(event, target, &target->cpus, err);
+}
+
+void live_event__exit(struct live_event *event)
+{
+	vec__for_each(opened, &event->fds)
+		close(opened->fd);
+	vec__exit(&event->fds);
+	vec__exit(&event->ids);
+	free(steal(event->name));
+}
+
+void live_event__enable(const struct live_event *event)
+{
+	if (event->attr.enable_on_exec)
+		return;
+	vec__for_each(opened, &event->fds)
+		ioctl(opened->fd, PERF_EVENT_IOC_ENABLE, 0);
+}
+
+void live_event__disable(const struct live_event *event)
+{
+	vec__for_each(opened, &event->fds)
+		ioctl(opened->fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+u64 live_event__report_losses(const struct live_event *event, struct buffer *out)
+{
+	u64 sum = 0;
+
+	vec__for_each(opened, &event->fds) {
+		struct {
+			u64 value, id, lost;
+		} counts;
+
+		/* Without PERF_FORMAT_LOST the read is short. */
+		if (read(opened->fd, &counts, sizeof(counts)) != sizeof(counts) || !counts.lost)
+			continue;
+		written__lost_samples(out, counts.id, opened->cpu, counts.lost);
+		sum += counts.lost;
+	}
+	return sum;
+}
+
+struct written_event live_event__describe(const struct live_event *event)
+{
+	return (struct written_event){ event->name, event->spec->format, &event->attr,
+				       event->ids.at, event->ids.nr };
+}

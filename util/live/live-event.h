@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* One event, opened in the kernel for each CPU and task of a target. */
+#pragma once
+
+#include "util/data/write-feature.h"
+#include "util/live/event-spec.h"
+#include "util/live/target.h"
+
+#include <time.h>
+
+#define LIVE_CLOCK CLOCK_MONOTONIC
+
+/* With neither period nor frequency: every hit of a tracepoint, other events at 4000 Hz. */
+struct sampling {
+	u64 period;
+	u64 frequency;
+	bool raw;
+};
+
+struct event_fd {
+	int fd;
+	u32 cpu;
+};
+
+struct live_event {
+	char *name;
+	const struct event_spec *spec;
+	struct perf_event_attr attr;
+	VEC(struct event_fd) fds;
+	VEC(u64) ids; /* one for each of fds */
+};
+
+/*
+ * The event that has no samples and carries the records of tasks and maps, on
+ * every online CPU. Its descriptors wake a poller once `watermark` bytes wait.
+ */
+int live_event__open_tracker(struct live_event *event, const struct target *target, u32 watermark,
+			     struct error *err);
+/*
+ * Opens it disabled, with its filter. `spec` must outlive it. Where only user code
+ * may be sampled it settles for that, and its name says so.
+ */
+int live_event__open(struct live_event *event, const struct event_spec *spec,
+		     const struct sampling *sampling, const struct target *target,
+		     struct error *err);
+/* To be called whether or not opening succeeded. */
+void live_event__exit(struct live_event *event);
+
+/* An event that starts with its task's exec is left to do so. */
+void live_event__enable(const struct live_event *event);
+void live_event__disable(const struct live_event *event);
+/* Appends a LOST_SAMPLES record for each descriptor that lost any, and returns their sum. */
+u64 live_event__report_losses(const struct live_event *event, struct buffer *out);
+struct written_event live_event__describe(const struct live_event *event);

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/live/recorder.h"
+
+#include "util/data/write-record.h"
+#include "util/live/machine-facts.h"
+#include "util/live/perf-event.h"
+#include "util/live/self.h"
+#include "util/live/synthesize.h"
+#include "util/live/tracefs.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <sys/resource.h>
+
+#define STEP_MS 250
+/* Ahead of the work that fills the rings, where we are allowed to be. */
+#define DRAINING_NICE (-10)
+
+static int choose_target(struct recorder *rec, struct error *err)
+{
+	const struct record_plan *plan = rec->plan;
+	const struct pidlist command = { &rec->workload.pid, 1 };
+	bool command_alone =
+		plan->command && !plan->system_wide && !plan->cpus.nr && !plan->pids.nr;
+
+	if (target__init(&rec->target, &plan->cpus, command_alone ? &command : &plan->pids,
+			 &rec->warnings, err))
+		return -1;
+	rec->target.on_exec = command_alone;
+	return 0;
+}
+
+static int open_capture(struct recorder *rec, struct error *err)
+{
+	const struct record_plan *plan = rec->plan;
+	const struct capture_config config = { &plan->events, &rec->target, plan->sampling,
+					       plan->ring_size };
+	u64 highest = (u64)perf_event__sysctl("max_sample_rate", LONG_MAX);
+
+	if (plan->sampling.frequency > highest && plan->sampling.frequency != UINT64_MAX)
+		strlist__addf(&rec->warnings,
+			      "sampling at %llu Hz, the most that sysctl "
+			      "kernel.perf_event_max_sample_rate allows",
+			      highest);
+	if (capture__open(&rec->capture, &config, err))
+		return -1;
+	return capture__watch(&rec->capture, rec->signals.fd, err);
+}
+
+/* Opens the file, and gathers the features that are known before recording. */
+static int open_writer(struct recorder *rec, struct error *err)
+{
+	AUTO(tracing_texts__exit) struct tracing_texts texts = { 0 };
+	size_t nr = rec->capture.events.nr;
+	AUTO_FREE struct written_event *events = xcalloc(nr, sizeof(*events));
+	bool tracepoints = false;
+
+	for (size_t i = 0; i < nr; i++) {
+		events[i] = live_event__describe(&rec->capture.events.at[i]);
+		tracepoints |= events[i].format != NULL;
+	}
+	if (tracepoints) {
+		if (tracepoints__read_texts(&texts, err))
+			return -1;
+		feature_set__tracing_data(&rec->features, &texts, events, nr);
+	}
+	feature_set__events(&rec->features, events, nr);
+	machine_facts__add(&rec->features, LIVE_CLOCK);
+	return writer__open(&rec->writer, rec->plan->output, events, nr, err);
+}
+
+/* Every record goes this way: closes the pending ones with a mark, and writes them. */
+static int flush_records(struct recorder *rec, enum user_record_type mark, struct error *err)
+{
+	int result;
+
+	written__mark(&rec->records, mark);
+	mapped_files__note(&rec->mapped, &rec->records);
+	result = writer__append(&rec->writer, &rec->records, err);
+	rec->records.nr = 0;
+	return result;
+}
+
+static bool samples_kernel(const struct capture *capture)
+{
+	vec__for_each(event, &capture->events) {
+		if (!event->attr.exclude_kernel)
+			return true;
+	}
+	return false;
+}
+
+static int write_opening(struct recorder *rec, struct error *err)
+{
+	if (!synthesize__kernel(&rec->records) && samples_kernel(&rec->capture))
+		strlist__add(&rec->warnings,
+			     "kernel addresses are hidden, so its functions will have no names; "
+			     "that takes CAP_SYSLOG and sysctl kernel.kptr_restrict below 2");
+	kernel_maps__add_build_ids(&rec->records, &rec->features);
+	capture__track(&rec->capture);
+	synthesize__tasks(&rec->records, &rec->target);
+	if (flush_records(rec, RECORD_FINISHED_INIT, err))
+		return -1;
+	return writer__check_room(&rec->writer, &rec->features, err);
+}
+
+int recorder__start(struct recorder *rec, struct record_plan *plan, struct error *err)
+{
+	*rec = (struct recorder){ .plan = plan };
+	if (signals__init(&rec->signals, err) ||
+	    (plan->command &&
+	     workload__prepare(&rec->workload, plan->command, &rec->signals, err)) ||
+	    choose_target(rec, err) || self__exclude(&plan->events, err) ||
+	    open_capture(rec, err) || open_writer(rec, err) || write_opening(rec, err))
+		return -1;
+	if (signals__take(&rec->signals))
+		return error__set(err, "interrupted before recording began");
+	if (getpriority(PRIO_PROCESS, 0) > DRAINING_NICE)
+		setpriority(PRIO_PROCESS, 0, DRAINING_NICE);
+	rec->started = clock__nsec(LIVE_CLOCK);
+	capture__enable(&rec->capture);
+	if (plan->command && workload__start(&rec->workload, err))
+		return -1;
+	return outfile__publish(&rec->writer.file, err);
+}
+
+/* The writer remembers a failure, and goes on counting the samples that it cannot keep. */
+static void drain(struct recorder *rec)
+{
+	struct error ignored;
+
+	capture__look(&rec->capture);
+	while (capture__next_round(&rec->capture, &rec->records))
+		(void)flush_records(rec, RECORD_FINISHED_ROUND, &ignored);
+}
+
+static u64 elapsed(const struct recorder *rec)
+{
+	return (rec->stopped ?: clock__nsec(LIVE_CLOCK)) - rec->started;
+}
+
+static u64 time_left(const struct recorder *rec)
+{
+	u64 limit = rec->plan->duration ?: UINT64_MAX, spent = elapsed(rec);
+
+	return limit > spent ? limit - spent : 0;
+}
+
+bool recorder__step(struct recorder *rec)
+{
+	u64 timeout = MIN(time_left(rec) / NSEC_PER_MSEC + 1, STEP_MS);
+	/* A command's events close a moment before its exit status can be had. */
+	bool alive = capture__wait(&rec->capture, (int)timeout) || rec->target.on_exec;
+
+	if (signals__take(&rec->signals) ||
+	    (rec->plan->command && workload__has_ended(&rec->workload)))
+		return false;
+	rec->outlived = !alive || !time_left(rec);
+	if (rec->outlived)
+		return false;
+	drain(rec);
+	return !rec->writer.failure;
+}
+
+static void stop_workload(struct recorder *rec)
+{
+	if (workload__stop(&rec->workload, &rec->signals))
+		return;
+	strlist__addf(&rec->warnings, "'%s' (pid %d) is still running after SIGTERM",
+		      rec->workload.name, rec->workload.pid);
+	rec->workload = (struct workload){ .status = EXIT_FAILURE };
+}
+
+int recorder__finish(struct recorder *rec, struct error *err)
+{
+	AUTO(buffer__exit) struct buffer losses = { 0 };
+	int result;
+
+	capture__disable(&rec->capture);
+	rec->stopped = clock__nsec(LIVE_CLOCK);
+	drain(rec);
+	vec__for_each(event, &rec->capture.events)
+		rec->lost_at_end += live_event__report_losses(event, &losses);
+	mapped_files__add_build_ids(&rec->mapped, &rec->features);
+	result = writer__finish(&rec->writer, &losses, &rec->features, err);
+	stop_workload(rec);
+	return result;
+}
+
+int recorder__check(const struct recorder *rec, struct error *err)
+{
+	if (!rec->writer.failure)
+		return 0;
+	return error__set(err,
+			  "cannot write more of '%s': %s; it is readable up to there. Make room, "
+			  "or choose another place with -o",
+			  rec->plan->output, strerror(rec->writer.failure));
+}
+
+void recorder__exit(struct recorder *rec)
+{
+	stop_workload(rec);
+	capture__exit(&rec->capture);
+	writer__exit(&rec->writer);
+	target__exit(&rec->target);
+	signals__exit(&rec->signals);
+	feature_set__exit(&rec->features);
+	mapped_files__exit(&rec->mapped);
+	buffer__exit(&rec->records);
+	strlist__exit(&rec->warnings);
+}
+
+struct record_progress recorder__progress(const struct recorder *rec)
+{
+	const struct writer *writer = &rec->writer;
+
+	return (struct record_progress){
+		.elapsed = elapsed(rec),
+		.samples = writer->tally.samples,
+		.bytes = writer->tally.size,
+		/* As a reader will count it: the two kinds of record tell of the same losses. */
+		.lost = MAX(writer->tally.lost, rec->lost_at_end + writer__dropped(writer)),
+	};
+}
+
+int recorder__status(const struct recorder *rec)
+{
+	return rec->outlived ? 0 : rec->workload.status;
+}

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Records events to a perf.data until the command, the tasks, the time or a signal ends it. */
+#pragma once
+
+#include "util/data/write.h"
+#include "util/live/build-ids.h"
+#include "util/live/capture.h"
+#include "util/live/workload.h"
+
+struct record_plan {
+	struct event_specs events;
+	struct sampling sampling;
+	struct cpulist cpus; /* none: all */
+	struct pidlist pids; /* if given, only these are recorded */
+	char **command;	     /* or NULL */
+	bool system_wide;    /* not the command alone; implied by `cpus`, and by no command */
+	size_t ring_size;    /* 0: chosen from the machine */
+	u64 duration;	     /* in nanoseconds; 0: no limit */
+	const char *output;
+};
+
+struct record_progress {
+	u64 elapsed;
+	u64 samples;
+	u64 bytes;
+	u64 lost;
+};
+
+struct recorder {
+	const struct record_plan *plan;
+	struct strlist warnings; /* for the caller to show and empty */
+	struct signals signals;
+	struct workload workload;
+	struct target target;
+	struct capture capture;
+	struct writer writer;
+	struct feature_set features;
+	struct mapped_files mapped;
+	struct buffer records; /* on their way to the writer */
+	u64 started;
+	u64 stopped;
+	u64 lost_at_end; /* by the kernel's own totals */
+	bool outlived;	 /* the duration or the tasks of -p ended before any command did */
+};
+
+/*
+ * Opens the events, starts the command and only then names the output, so that a
+ * failure changes no file. It narrows the plan's filters, and the plan must outlive
+ * it. Call recorder__exit() whether or not it succeeds.
+ */
+int recorder__start(struct recorder *rec, struct record_plan *plan, struct error *err);
+/* Waits for a fraction of a second at most, and writes what came. False when it is time to finish.
+ */
+bool recorder__step(struct recorder *rec);
+/*
+ * Completes the file, and then ends the command if it still runs. On success the
+ * file is readable, though recorder__check() may say that it was cut short.
+ */
+int recorder__finish(struct recorder *rec, struct error *err);
+/* Fails if the recording ended early because it could not be written. */
+int recorder__check(const struct recorder *rec, struct error *err);
+void recorder__exit(struct recorder *rec);
+
+struct record_progress recorder__progress(const struct recorder *rec);
+/* The command's exit status; 0 if there was none, or if it outlived the recording. */
+int recorder__status(const struct recorder *rec);

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/live/ring.h"
+
+#include "util/data/write-record.h"
+
+#include <sys/mman.h>
+
+int ring__map(struct ring *ring, int fd, size_t size)
+{
+	size_t page = (size_t)getpagesize();
+	void *base = mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	if (base == MAP_FAILED)
+		return -1;
+	*ring = (struct ring){ .control = base, .data = (u8 *)base + page, .size = size };
+	return 0;
+}
+
+void ring__unmap(struct ring *ring)
+{
+	if (ring->control)
+		munmap(ring->control, (size_t)getpagesize() + ring->size);
+	*ring = (struct ring){ 0 };
+}
+
+void ring__look(struct ring *ring)
+{
+	ring->head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+}
+
+/* Records are aligned to 8 bytes, so neither a header nor a time is split by the ring's end. */
+static const void *ring__at(const struct ring *ring, u64 position)
+{
+	return ring->data + (position & (ring->size - 1));
+}
+
+/* Returns the time of the record at `*position`, and moves past it. */
+static u64 step(const struct ring *ring, u64 *position)
+{
+	const struct perf_event_header *header = ring__at(ring, *position);
+	u64 time = load_u64(ring__at(ring, *position + written__time_offset(header)), false);
+
+	*position += header->size;
+	return time;
+}
+
+u64 ring__time_after(const struct ring *ring, size_t bytes)
+{
+	u64 latest = 0;
+
+	if (ring__waiting(ring) <= bytes)
+		return UINT64_MAX;
+	for (u64 position = ring->tail; position < ring->tail + bytes;) {
+		u64 time = step(ring, &position);
+
+		latest = MAX(latest, time);
+	}
+	return latest;
+}
+
+void ring__take(struct ring *ring, u64 time, struct buffer *out)
+{
+	u64 end = time == UINT64_MAX ? ring->head : ring->tail;
+	size_t size, before_wrap;
+
+	for (u64 next = end; next < ring->head && step(ring, &next) <= time;)
+		end = next;
+	size = (size_t)(end - ring->tail);
+	before_wrap = MIN(size, ring->size - (size_t)(ring->tail & (ring->size - 1)));
+	buffer__put(out, ring__at(ring, ring->tail), before_wrap);
+	buffer__put(out, ring->data, size - before_wrap);
+	ring->tail = end;
+	__atomic_store_n(&ring->control->data_tail, end, __ATOMIC_RELEASE);
+}

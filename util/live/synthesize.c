@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/live/synthesize.h"
+
+#include "util/base/file.h"
+#include "util/data/write-record.h"
+
+#include <sys/mman.h>
+
+#define COMM_SIZE 16
+
+/* The lines of a file of /proc. One that cannot be opened has none. */
+struct proc_lines {
+	FILE *in;
+	char *line;
+	size_t room;
+};
+
+static bool next_line(struct proc_lines *lines)
+{
+	if (!lines->in || getline(&lines->line, &lines->room, lines->in) <= 0)
+		return false;
+	lines->line[strcspn(lines->line, "\n")] = '\0';
+	return true;
+}
+
+static void close_lines(struct proc_lines *lines)
+{
+	auto_fclose(&lines->in);
+	free(lines->line);
+}
+
+static bool synthesize_kernel_text(struct buffer *out)
+{
+	AUTO(close_lines) struct proc_lines symbols = { fopen("/proc/kallsyms", "re") };
+	const char *name = "[kernel.kallsyms]_text";
+	u64 start = 0, end = 0;
+
+	while (next_line(&symbols)) {
+		u64 address = strtoull(symbols.line, NULL, 16);
+
+		if (ends_with(symbols.line, " _text")) {
+			name = "[kernel.kallsyms]_text";
+			start = address;
+		} else if (!start && address && ends_with(symbols.line, " _stext")) {
+			name = "[kernel.kallsyms]_stext";
+			start = address;
+		} else if (ends_with(symbols.line, " _etext")) {
+			end = address;
+			break;
+		}
+	}
+	written__kernel_map(out, start, (end > start ? end : UINT64_MAX) - start, start, name);
+	return end;
+}
+
+static void synthesize_modules(struct buffer *out)
+{
+	AUTO(close_lines) struct proc_lines modules = { fopen("/proc/modules", "re") };
+
+	while (next_line(&modules)) {
+		AUTO_FREE char *name =
+			xasprintf("[%.*s]", (int)strcspn(modules.line, " "), modules.line);
+		u64 size, start;
+
+		if (sscanf(modules.line, "%*s %llu %*s %*s %*s %llx", &size, &start) == 2 && start)
+			written__kernel_map(out, start, size, 0, name);
+	}
+}
+
+bool synthesize__kernel(struct buffer *out)
+{
+	bool visible = synthesize_kernel_text(out);
+
+	synthesize_modules(out);
+	return visible;
+}
+
+static void synthesize_maps(struct buffer *out, u32 pid)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%u/maps", pid);
+	AUTO(close_lines) struct proc_lines maps = { fopen(path, "re") };
+
+	while (next_line(&maps)) {
+		struct written_mapping map = { .pid = pid, .tid = pid };
+		char mode[5] = "";
+		int name = 0;
+		u64 end;
+
+		if (sscanf(maps.line, "%llx-%llx %4s %llx %x:%x %llu %n", &map.start, &end, mode,
+			   &map.offset, &map.major, &map.minor, &map.inode, &name) != 7 ||
+		    mode[2] != 'x')
+			continue;
+		map.size = end - map.start;
+		map.prot = PROT_EXEC | (mode[0] == 'r' ? PROT_READ : 0) |
+			   (mode[1] == 'w' ? PROT_WRITE : 0);
+		map.flags = mode[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
+		written__user_map(out, &map, maps.line[name] ? maps.line + name : "//anon");
+	}
+}
+
+/* Reads "TID (NAME) STATE PARENT ...", where the name may hold any character. */
+static void synthesize_thread(struct buffer *out, u32 pid, u32 tid)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%u/task/%u/stat", pid, tid);
+	AUTO(buffer__exit) struct buffer text = { 0 };
+	struct error ignored;
+	char *name, *end;
+	u32 parent;
+
+	if (file__read(path, MIB, &text, &ignored))
+		return;
+	name = strchr(buffer__string(&text), '(');
+	end = name ? strrchr(name, ')') : NULL;
+	if (!end || sscanf(end, ") %*c %u", &parent) != 1)
+		return;
+	/* /proc lengthens the names of kernel threads; the kernel's own records hold 15 bytes. */
+	name[MIN(end - name, COMM_SIZE)] = '\0';
+	written__fork(out, pid, tid, tid == pid ? parent : pid);
+	written__comm(out, pid, tid, name + 1);
+}
+
+static void synthesize_process(struct buffer *out, pid_t pid, bool with_maps)
+{
+	AUTO(pidlist__exit) struct pidlist tids = { 0 };
+
+	pidlist__of_process(&tids, pid);
+	vec__for_each(tid, &tids)
+		synthesize_thread(out, (u32)pid, (u32)*tid);
+	if (with_maps)
+		synthesize_maps(out, (u32)pid);
+}
+
+void synthesize__tasks(struct buffer *out, const struct target *target)
+{
+	AUTO(pidlist__exit) struct pidlist all = { 0 };
+	const struct pidlist *pids = target->processes.nr ? &target->processes : &all;
+
+	if (pids == &all)
+		pidlist__of_machine(&all);
+	vec__for_each(pid, pids)
+		synthesize_process(out, *pid, !target->on_exec);
+}

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/live/workload.h"
+
+#include "util/base/alloc.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#define GRACE_MS 5000
+#define STATUS_NOT_RUN 127
+#define STATUS_SIGNALLED 128
+
+/* One byte on the channel means go. It closes with the exec, or carries back errno. */
+static _Noreturn void run_child(int channel, char **argv, const sigset_t *mask)
+{
+	char go;
+
+	if (TEMP_FAILURE_RETRY(read(channel, &go, 1)) == 1) {
+		int cause;
+
+		sigprocmask(SIG_SETMASK, mask, NULL);
+		execvp(argv[0], argv);
+		cause = errno;
+		send(channel, &cause, sizeof(cause), MSG_NOSIGNAL);
+	}
+	_exit(STATUS_NOT_RUN);
+}
+
+int workload__prepare(struct workload *workload, char **argv, const struct signals *signals,
+		      struct error *err)
+{
+	int ends[2];
+	pid_t pid;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return error__sys(err, "cannot start '%s'", argv[0]);
+	pid = fork();
+	if (pid <= 0)
+		close(ends[0]);
+	if (!pid)
+		run_child(ends[1], argv, &signals->before);
+	close(ends[1]);
+	if (pid < 0)
+		return error__sys(err, "cannot start '%s'", argv[0]);
+	*workload = (struct workload){ .name = argv[0], .pid = pid, .channel = ends[0] };
+	return 0;
+}
+
+int workload__start(struct workload *workload, struct error *err)
+{
+	AUTO_CLOSE int channel = workload->channel;
+	int cause;
+
+	workload->channel = -1;
+	if (send(channel, "", 1, MSG_NOSIGNAL) == 1) {
+		if (TEMP_FAILURE_RETRY(read(channel, &cause, sizeof(cause))) != sizeof(cause))
+			return 0;
+		errno = cause;
+	}
+	return error__sys(err, "cannot run '%s'", workload->name);
+}
+
+bool workload__has_ended(struct workload *workload)
+{
+	int status;
+
+	if (workload->pid && waitpid(workload->pid, &status, WNOHANG) > 0) {
+		workload->pid = 0;
+		workload->status = WIFEXITED(status) ? WEXITSTATUS(status)
+						     : STATUS_SIGNALLED + WTERMSIG(status);
+	}
+	return !workload->pid;
+}
+
+bool workload__stop(struct workload *workload, const struct signals *signals)
+{
+	struct pollfd signalled = { .fd = signals->fd, .events = POLLIN };
+
+	if (workload__has_ended(workload))
+		return true;
+	if (workload->channel >= 0)
+		close(workload->channel);
+	else
+		kill(workload->pid, SIGTERM);
+	workload->channel = -1;
+	while (!workload__has_ended(workload)) {
+		if (poll(&signalled, 1, GRACE_MS) <= 0 || signals__take(signals))
+			return workload__has_ended(workload);
+	}
+	return true;
+}
