@@ -6,14 +6,14 @@
 
 int cmd_record(int argc, char **argv)
 {
-	static const struct argp_child children[] = { { &record_argp }, { 0 } };
-	static const struct argp argp = {
+	const struct argp argp = {
+		.options = record_argp.options,
+		.parser = record_argp.parser,
 		.args_doc = "[[--] COMMAND [ARG...]]",
 		.doc = "Record events to a perf.data file: those of COMMAND, or of the whole "
 		       "machine until Ctrl-C."
 		       "\vWithout -e it samples cycles, or cpu-clock where there are none. The "
 		       "exit status is COMMAND's.",
-		.children = children,
 	};
 	AUTO(record_options__exit) struct record_options options = { 0 };
 	struct error err;

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -17,6 +18,8 @@ static _Noreturn void run_child(int channel, char **argv, const sigset_t *mask)
 {
 	char go;
 
+	/* What the exec allocates is the command's, and should not read as the recorder's. */
+	prctl(PR_SET_NAME, "kmperf-exec");
 	if (TEMP_FAILURE_RETRY(read(channel, &go, 1)) == 1) {
 		int cause;
 

@@ -1,0 +1,99 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+test_description='kmperf kmem record on the running kernel'
+. "$(dirname "$0")/lib.sh"
+. "$TESTS/lib-record.sh"
+
+# The events that perf finds, less the _node ones of older kernels; with $1, those whose attr matches.
+events() {
+	perf evlist -v | grep -e "^kmem:.*${1:-}" | cut -d: -f2 | grep -v _node | xargs
+}
+
+test_expect_success LIVE,PERF 'slab is the default, without stacks' '
+	kmperf kmem rec true &&
+	is "$(events)" "kmalloc kmem_cache_alloc kfree kmem_cache_free" &&
+	is "$(events CALLCHAIN)" ""
+'
+
+test_expect_success LIVE,PERF 'kmem.default chooses pages, whose allocations have stacks' '
+	printf "[kmem]\ndefault = page\n" >config &&
+	PERF_CONFIG=config kmperf kmem record true &&
+	is "$(events)" "mm_page_alloc mm_page_free" &&
+	is "$(events CALLCHAIN)" mm_page_alloc
+'
+
+test_expect_success LIVE,PERF 'options stand on either side, and -g is for allocations only' '
+	kmperf kmem --slab -v --caller record --page -g -e kmem:kfree ls -d / >out &&
+	is "$(cat out)" / &&
+	is "$(events)" "kfree kmalloc kmem_cache_alloc kmem_cache_free mm_page_alloc mm_page_free" &&
+	is "$(events "CALLCHAIN.*exclude_callchain_user")" "kmalloc kmem_cache_alloc mm_page_alloc" &&
+	perf kmem --slab --page stat >out &&
+	has out "Total bytes requested: [1-9]" &&
+	has out "Total allocation requests +: +[1-9]"
+'
+
+test_expect_success LIVE 'our own report finds every sample, and names the callers' '
+	kmperf kmem record sh -c "$OPEN_FILES" 5000 2>err &&
+	kmperf kmem stat --caller --format json >out &&
+	json_is out "[.samples, .lost_events]" "[$(closing_figure sample), 0]" &&
+	json_is out "[.slab.callers[] | select(.function // \"\" | test(\"alloc.*file\")) | .allocations] | add >= 5000" true
+'
+
+# The recorder frees plenty, and allocates only in interrupts, whose flags perf does not show.
+check_own_events() {
+	perf script -F comm,event,trace | awk '$1 == "recorder"' >own &&
+		has own "kmem:kmem_cache_free" &&
+		lacks own "_alloc: call_site=(getname|alloc_empty_file|alloc_buffer_head|xas_)"
+}
+
+test_expect_success LIVE,PERF 'it leaves out its own allocations, but no free except that of NULL' '
+	cp "$KMPERF_BUILD/kmperf" recorder &&
+	./recorder kmem record sh -c "$OPEN_FILES" 20000 &&
+	check_own_events &&
+	perf script -F event,trace >out &&
+	lacks out "kmem:kfree: .*ptr=(\(nil\)|0x10)$"
+'
+
+test_expect_success NAMESPACES,PERF 'also in a pid namespace' '
+	unshare --pid --fork --mount-proc ./recorder kmem record sh -c "$OPEN_FILES" 20000 &&
+	check_own_events
+'
+
+test_expect_success LIVE,PERF 'a filter before any -e narrows the allocations' '
+	kmperf kmem record --filter "bytes_alloc == 4096 || bytes_alloc == 8192" ls >out &&
+	perf script -F event,trace >out &&
+	has out "bytes_alloc=4096" &&
+	has out "kmem:kmem_cache_free" &&
+	! grep bytes_alloc= out | grep -Ev "bytes_alloc=(4096|8192) "
+'
+
+test_expect_success LIVE,PERF 'with -p, allocations are those of the task and frees those of all' '
+	{ sleep 600 & } && idle=$! &&
+	test_when_finished "kill $idle" &&
+	eventually grep -q "(sleep) S" /proc/$idle/stat &&
+	kmperf kmem record -p $idle sh -c "$OPEN_FILES" 100 &&
+	perf script -F event >out &&
+	has out kmem_cache_free &&
+	lacks out alloc
+'
+
+test_expect_success LIVE 'losses are counted alike by the recorder and the report' '
+	kmperf kmem record -m 1 sh -c "kill -STOP \$PPID; $OPEN_FILES; kill -CONT \$PPID; sleep 0.5; ls" 5000 2>err &&
+	has err "events were lost; give a larger -m" &&
+	test "$(closing_figure lost)" -gt 5000 &&
+	kmperf kmem stat --format json >out &&
+	json_is out .lost_events "$(closing_figure lost)"
+'
+
+test_expect_success TWO_CPUS,PERF 'a backlog is written in small rounds that are in order' '
+	kmperf kmem record -m 32M sh -c "kill -STOP \$PPID
+		taskset -c 0 sh -c \"\$OPEN_FILES\" 15000 & taskset -c 1 sh -c \"\$OPEN_FILES\" 15000
+		wait; kill -CONT \$PPID" &&
+	perf report --stats >out &&
+	rounds=$(awk "/FINISHED_ROUND/ { print \$3 }" out) &&
+	test $(($(stat -c %s perf.data) / rounds)) -lt 4500000 &&
+	perf script -F time >out 2>err &&
+	lacks err "out of order"
+'
+
+test_done
