@@ -135,6 +135,11 @@ test_expect_success LIVE 'it raises a low limit on descriptors' '
 	(ulimit -Sn 16 && kmperf record -a -e "kmem:*" true)
 '
 
+test_expect_success LIVE 'rings shrink to what may be locked' '
+	(ulimit -l 64 && setpriv --bounding-set -ipc_lock kmperf record -a -e kmem:kmalloc ls 2>err) &&
+	test "$(closing_figure sample)" -gt 0
+'
+
 test_expect_success NAMESPACES 'it mounts tracefs' '
 	unshare --mount sh -c "umount -q -a -t tracefs,debugfs
 		! grep -w tracefs /proc/mounts && kmperf record -e kmem:kmalloc true"

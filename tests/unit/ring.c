@@ -31,8 +31,8 @@ static void produce(struct fake_ring *fake, u64 time)
 					    .time = time };
 
 	for (size_t i = 0; i < sizeof(sample); i++)
-		((u8 *)fake->data)[fake->control.data_head++ % RING_SIZE] =
-			((const u8 *)&sample)[i];
+		memcpy((u8 *)fake->data + fake->control.data_head++ % RING_SIZE,
+		       (const u8 *)&sample + i, 1);
 }
 
 static u64 time_at(const struct buffer *out, size_t index)
@@ -61,7 +61,7 @@ static void records_come_whole_across_the_end(void **state UNUSED)
 static void a_backlog_is_split_into_ascending_rounds(void **state UNUSED)
 {
 	struct fake_ring busy = { 0 }, quiet = { 0 };
-	struct cpu_ring rings[] = { { ring_over(&busy) }, { 0 }, { ring_over(&quiet) } };
+	struct cpu_ring rings[] = { { ring_over(&busy) }, { .fd = -1 }, { ring_over(&quiet) } };
 	struct capture capture = { .rings = { rings, ARRAY_SIZE(rings) },
 				   .round_share = 10 * sizeof(struct fake_sample) };
 	AUTO(buffer__exit) struct buffer out = { 0 };

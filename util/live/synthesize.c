@@ -2,49 +2,47 @@
 #include "util/live/synthesize.h"
 
 #include "util/base/file.h"
+#include "util/base/lines.h"
 #include "util/data/write-record.h"
 
 #include <sys/mman.h>
 
 #define COMM_SIZE 16
 
-/* The lines of a file of /proc. One that cannot be opened has none. */
-struct proc_lines {
-	FILE *in;
-	char *line;
-	size_t room;
-};
-
-static bool next_line(struct proc_lines *lines)
+/* A file of /proc that is missing or unreadable has no lines, and one whose task exits has no more.
+ */
+static bool open_lines(struct lines *lines, const char *path)
 {
-	if (!lines->in || getline(&lines->line, &lines->room, lines->in) <= 0)
-		return false;
-	lines->line[strcspn(lines->line, "\n")] = '\0';
-	return true;
+	struct error ignored;
+
+	return !lines__open(lines, path, &ignored);
 }
 
-static void close_lines(struct proc_lines *lines)
+static char *next_line(struct lines *lines)
 {
-	auto_fclose(&lines->in);
-	free(lines->line);
+	struct error ignored;
+	char *line;
+
+	return lines__next(lines, &line, &ignored) > 0 ? line : NULL;
 }
 
 static bool synthesize_kernel_text(struct buffer *out)
 {
-	AUTO(close_lines) struct proc_lines symbols = { fopen("/proc/kallsyms", "re") };
+	AUTO(lines__exit) struct lines symbols = { 0 };
+	bool readable = open_lines(&symbols, "/proc/kallsyms");
 	const char *name = "[kernel.kallsyms]_text";
 	u64 start = 0, end = 0;
 
-	while (next_line(&symbols)) {
-		u64 address = strtoull(symbols.line, NULL, 16);
+	for (const char *line; readable && (line = next_line(&symbols));) {
+		u64 address = strtoull(line, NULL, 16);
 
-		if (ends_with(symbols.line, " _text")) {
+		if (ends_with(line, " _text")) {
 			name = "[kernel.kallsyms]_text";
 			start = address;
-		} else if (!start && address && ends_with(symbols.line, " _stext")) {
+		} else if (!start && address && ends_with(line, " _stext")) {
 			name = "[kernel.kallsyms]_stext";
 			start = address;
-		} else if (ends_with(symbols.line, " _etext")) {
+		} else if (ends_with(line, " _etext")) {
 			end = address;
 			break;
 		}
@@ -55,14 +53,14 @@ static bool synthesize_kernel_text(struct buffer *out)
 
 static void synthesize_modules(struct buffer *out)
 {
-	AUTO(close_lines) struct proc_lines modules = { fopen("/proc/modules", "re") };
+	AUTO(lines__exit) struct lines modules = { 0 };
+	bool readable = open_lines(&modules, "/proc/modules");
 
-	while (next_line(&modules)) {
-		AUTO_FREE char *name =
-			xasprintf("[%.*s]", (int)strcspn(modules.line, " "), modules.line);
+	for (const char *line; readable && (line = next_line(&modules));) {
+		AUTO_FREE char *name = xasprintf("[%.*s]", (int)strcspn(line, " "), line);
 		u64 size, start;
 
-		if (sscanf(modules.line, "%*s %llu %*s %*s %*s %llx", &size, &start) == 2 && start)
+		if (sscanf(line, "%*s %llu %*s %*s %*s %llx", &size, &start) == 2 && start)
 			written__kernel_map(out, start, size, 0, name);
 	}
 }
@@ -78,15 +76,16 @@ bool synthesize__kernel(struct buffer *out)
 static void synthesize_maps(struct buffer *out, u32 pid)
 {
 	AUTO_FREE char *path = xasprintf("/proc/%u/maps", pid);
-	AUTO(close_lines) struct proc_lines maps = { fopen(path, "re") };
+	AUTO(lines__exit) struct lines maps = { 0 };
+	bool readable = open_lines(&maps, path);
 
-	while (next_line(&maps)) {
+	for (const char *line; readable && (line = next_line(&maps));) {
 		struct written_mapping map = { .pid = pid, .tid = pid };
 		char mode[5] = "";
 		int name = 0;
 		u64 end;
 
-		if (sscanf(maps.line, "%llx-%llx %4s %llx %x:%x %llu %n", &map.start, &end, mode,
+		if (sscanf(line, "%llx-%llx %4s %llx %x:%x %llu %n", &map.start, &end, mode,
 			   &map.offset, &map.major, &map.minor, &map.inode, &name) != 7 ||
 		    mode[2] != 'x')
 			continue;
@@ -94,7 +93,7 @@ static void synthesize_maps(struct buffer *out, u32 pid)
 		map.prot = PROT_EXEC | (mode[0] == 'r' ? PROT_READ : 0) |
 			   (mode[1] == 'w' ? PROT_WRITE : 0);
 		map.flags = mode[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
-		written__user_map(out, &map, maps.line[name] ? maps.line + name : "//anon");
+		written__user_map(out, &map, line[name] ? line + name : "//anon");
 	}
 }
 
