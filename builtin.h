@@ -5,6 +5,10 @@
  */
 #pragma once
 
+#include "util/cli/command.h"
+
 int cmd_kmem(int argc, char **argv);
-int cmd_kmem_record(int argc, char **argv);
 int cmd_record(int argc, char **argv);
+
+extern const struct command kmem_verbs[];
+int cmd_kmem_record(int argc, char **argv);

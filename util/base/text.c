@@ -25,8 +25,7 @@ size_t text__utf8(const char *text, u32 *code)
 	return *code < lowest[len] || *code > 0x10ffff || (*code & ~0x7ffU) == 0xd800 ? 0 : len;
 }
 
-/* C0 and C1 controls, and the marks that reorder or break a line. */
-static bool is_control(u32 code)
+bool text__is_control(u32 code)
 {
 	return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
 	       (code >= 0x2066 && code <= 0x2069);
@@ -40,7 +39,7 @@ char *text__printable(const char *text)
 		u32 code;
 		size_t len = text__utf8(text, &code);
 
-		if (len && !is_control(code)) {
+		if (len && !text__is_control(code)) {
 			buffer__put(&out, text, len);
 			text += len;
 		} else {

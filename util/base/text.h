@@ -6,6 +6,8 @@
 
 /* The length of the valid UTF-8 character at `text`, or 0. Stores its code point. */
 size_t text__utf8(const char *text, u32 *code);
+/* C0 and C1 controls, and the marks that reorder or break a line. */
+bool text__is_control(u32 code);
 
 /*
  * A copy in which control characters, and bytes that are not UTF-8, read \xNN,

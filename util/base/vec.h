@@ -46,4 +46,4 @@ NEVER_NULL void *vec__grow(void *at, size_t *room, size_t wanted, size_t size);
 
 /* Declares `item` as a pointer to each element in turn. */
 #define vec__for_each(item, v)                                                                     \
-	for (__typeof__((v)->at)(item) = (v)->at; (item) && (item) < (v)->at + (v)->nr; (item)++)
+	for (__typeof__(*(v)->at) *(item) = (v)->at; (item) && (item) < (v)->at + (v)->nr; (item)++)

@@ -34,6 +34,25 @@ char **cli__rest(struct argp_state *state)
 	return rest;
 }
 
+bool cli__asks_help(const char *word)
+{
+	return !strcmp(word, "--help") || !strcmp(word, "-h");
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the parsers nest. */
+bool cli__takes_next_word(const struct argp *argp, const char *word)
+{
+	for (const struct argp_option *o = argp->options; o && (o->name || o->key || o->doc); o++)
+		if (o->arg && !(o->flags & OPTION_ARG_OPTIONAL) &&
+		    (word[1] == '-' ? o->name && !strcmp(word + 2, o->name)
+				    : word[1] && word[1] == o->key && !word[2]))
+			return true;
+	for (const struct argp_child *child = argp->children; child && child->argp; child++)
+		if (cli__takes_next_word(child->argp, word))
+			return true;
+	return false;
+}
+
 enum {
 	OPT_USAGE = 0x7000
 };

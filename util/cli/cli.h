@@ -21,6 +21,9 @@ void cli__parse(const struct argp *argp, const char *name, int argc, char **argv
 _Noreturn void cli__misuse(const struct argp_state *state, const char *fmt, ...) PRINTF(2, 3);
 /* For ARGP_KEY_ARG: takes this word and all after it. The array ends with NULL. */
 char **cli__rest(struct argp_state *state);
+bool cli__asks_help(const char *word);
+/* Whether the word is an option of the parser, or of a child, whose value is the next word. */
+bool cli__takes_next_word(const struct argp *argp, const char *word);
 
 /* Prints the error on one line of standard error and returns EXIT_FAILURE. */
 int cli__fail(const struct error *err);

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The command table, and dispatch. */
+#include "builtin.h"
+#include "util/cli/cli.h"
+
+#include <locale.h>
+
+static int cmd_help(int argc, char **argv);
+static int cmd_version(int argc, char **argv);
+
+static const struct command commands[] = {
+	{ "kmem", cmd_kmem, "Find which code holds the kernel's memory", kmem_verbs },
+	{ "record", cmd_record, "Record events into perf.data" },
+	{ "help", cmd_help, "Show the help of a command" },
+	{ "version", cmd_version, "Show the version" },
+	{ 0 },
+};
+
+static void print_usage(FILE *out)
+{
+	fputs("Usage: kmperf [--no-pager] COMMAND [ARG...]\n\nCommands:\n", out);
+	command__list(commands, out);
+	fputs("\nStart with:\n"
+	      "  sudo kmperf kmem record -- sleep 10\n"
+	      "  sudo kmperf kmem stat --caller\n"
+	      "\n'kmperf help COMMAND' shows a command's options.\n",
+	      out);
+}
+
+static int dispatch(int argc, char **argv)
+{
+	const struct command *command = command__find(commands, argv[0]);
+
+	return command ? command->run(argc, argv) : command__unknown(commands, "kmperf", argv[0]);
+}
+
+/* `help CMD [VERB]` is `CMD [VERB] --help`. */
+static int cmd_help(int argc, char **argv)
+{
+	char help[] = "--help";
+	char *words[4] = { 0 };
+
+	if (argc == 1 || cli__asks_help(argv[1])) {
+		print_usage(stdout);
+		return EXIT_SUCCESS;
+	}
+	argc = MIN(argc, 3);
+	memcpy(words, argv + 1, (size_t)(argc - 1) * sizeof(*argv));
+	words[argc - 1] = help;
+	return dispatch(argc, words);
+}
+
+static int cmd_version(int argc, char **argv)
+{
+	static const struct argp argp = { .doc = "Show the version." };
+
+	cli__parse(&argp, "kmperf version", argc, argv, NULL);
+	puts("kmperf version " KMPERF_VERSION);
+	return EXIT_SUCCESS;
+}
+
+static int run(int argc, char **argv)
+{
+	if (argc && !strcmp(argv[0], "--no-pager")) {
+		setenv("KMPERF_PAGER", "", 1);
+		argc--;
+		argv++;
+	}
+	if (!argc) {
+		print_usage(stderr);
+		return EXIT_MISUSE;
+	}
+	if (cli__asks_help(argv[0]))
+		return cmd_help(argc, argv);
+	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "-v"))
+		return cmd_version(argc, argv);
+	return dispatch(argc, argv);
+}
+
+/* At exit, so that it also covers the help that argp prints and exits on. */
+static void check_stdout(void)
+{
+	struct error err;
+
+	if (fflush(stdout) || ferror(stdout)) {
+		error__format(&err, ERROR_ERRNO, "cannot write to standard output");
+		_exit(cli__fail(&err));
+	}
+}
+
+int main(int argc, char **argv)
+{
+	setlocale(LC_CTYPE, "");
+	atexit(check_stdout);
+	return run(argc - 1, argv + 1);
+}

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The kernel's allocators, as both recording and analysis name them. */
+#pragma once
+
+enum allocator {
+	ALLOCATOR_SLAB,
+	ALLOCATOR_PAGE,
+	NR_ALLOCATORS,
+};
+
+static inline const char *allocator__name(enum allocator which)
+{
+	static const char *const names[NR_ALLOCATORS] = { "slab", "page" };
+
+	return names[which];
+}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/base/lines.h"
+
+#define BLOCK (256 * KIB)
+
+void lines__init(struct lines *lines, struct stream *stream)
+{
+	*lines = (struct lines){ .stream = stream, .name = stream__name(stream) };
+	buffer__string(&lines->text);
+}
+
+int lines__open(struct lines *lines, const char *path, struct error *err)
+{
+	struct stream *stream = stream__open(path, err);
+
+	if (!stream)
+		return -1;
+	lines__init(lines, stream);
+	return 0;
+}
+
+void lines__init_text(struct lines *lines, const char *name, const void *text, size_t size)
+{
+	*lines = (struct lines){ .name = name, .ended = true };
+	buffer__put(&lines->text, text, size);
+	buffer__string(&lines->text);
+}
+
+void lines__exit(struct lines *lines)
+{
+	stream__delete(steal(lines->stream));
+	buffer__exit(&lines->text);
+}
+
+static int refill(struct lines *lines, struct error *err)
+{
+	struct buffer *text = &lines->text;
+	ssize_t got;
+
+	text->nr -= lines->next;
+	memmove(text->at, text->at + lines->next, text->nr);
+	lines->next = 0;
+	vec__reserve(text, BLOCK + 1);
+	got = stream__read(lines->stream, text->at + text->nr, BLOCK, err);
+	if (got < 0)
+		return -1;
+	if (!got && stream__cut_short(lines->stream))
+		return error__set(err, "'%s' is cut short after line %llu; copy it again",
+				  lines->name, lines->number);
+	text->nr += (size_t)got;
+	lines->ended = !got;
+	return 0;
+}
+
+static int check_encoding(const struct lines *lines, char **line, struct error *err)
+{
+	if (!strncmp(*line, "\xff\xfe", 2) || !strncmp(*line, "\xfe\xff", 2))
+		return error__set(err, "'%s' is UTF-16; convert it with 'iconv -f utf-16 -t utf-8'",
+				  lines->name);
+	if (!strncmp(*line, "\xef\xbb\xbf", 3))
+		*line += 3;
+	return 1;
+}
+
+int lines__next(struct lines *lines, char **line, struct error *err)
+{
+	char *start, *end;
+	size_t left;
+
+	for (;;) {
+		start = (char *)lines->text.at + lines->next;
+		left = lines->text.nr - lines->next;
+		end = memchr(start, '\n', MIN(left, MAX_LINE));
+		if (end || lines->ended || left >= MAX_LINE)
+			break;
+		if (refill(lines, err))
+			return -1;
+	}
+	if (!left)
+		return 0;
+	/* With no line feed in sight, a carriage return alone ends a line. */
+	if (!end)
+		end = memchr(start, '\r', MIN(left, MAX_LINE));
+	if (!end && left >= MAX_LINE)
+		return error__set(
+			err, "'%s', line %llu: longer than the limit of %llu bytes; is it text?",
+			lines->name, lines->number + 1, MAX_LINE);
+	lines->next += end ? (size_t)(end - start) + 1 : left;
+	if (!end)
+		end = start + left;
+	while (end > start && (end[-1] == '\r' || end[-1] == ' ' || end[-1] == '\t'))
+		end--;
+	*end = '\0';
+	*line = start;
+	return ++lines->number == 1 ? check_encoding(lines, line, err) : 1;
+}

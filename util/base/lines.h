@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The lines of a text, however it was saved: CRLF, a byte order mark, gzip or zstd. */
+#pragma once
+
+#include "util/base/buffer.h"
+#include "util/base/stream.h"
+
+#define MAX_LINE (64 * KIB)
+
+struct lines {
+	struct stream *stream; /* owned; NULL for a text in memory */
+	const char *name;
+	u64 number; /* of the last line returned, from 1 */
+	struct buffer text;
+	size_t next;
+	bool ended;
+};
+
+int lines__open(struct lines *lines, const char *path, struct error *err);
+/* Takes over the stream. */
+void lines__init(struct lines *lines, struct stream *stream);
+/* Copies the text. `name` must outlive the lines. */
+void lines__init_text(struct lines *lines, const char *name, const void *text, size_t size);
+void lines__exit(struct lines *lines);
+
+/*
+ * Returns 1 with a line that has no ending or trailing blanks, and may be
+ * changed in place until the next call; 0 at the end; -1 on error.
+ */
+int lines__next(struct lines *lines, char **line, struct error *err);

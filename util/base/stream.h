@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The bytes of a file or of standard input, with gzip or zstd undone. */
+#pragma once
+
+#include "util/base/error.h"
+
+#include <sys/types.h>
+
+struct stream;
+
+/* "-" is standard input. */
+struct stream *stream__open(const char *path, struct error *err);
+void stream__delete(struct stream *s);
+
+/* The path, or "standard input". */
+const char *stream__name(const struct stream *s);
+/* Of the bytes that reading yields. */
+u64 stream__offset(const struct stream *s);
+/* How much of the file itself was taken, and its size (0 for a pipe). */
+u64 stream__taken(const struct stream *s);
+u64 stream__file_size(const struct stream *s);
+/* Whether the compressed data stopped in mid-course. Reading takes that for the end. */
+bool stream__cut_short(const struct stream *s);
+
+/* Fewer than `size` bytes means the end. Returns the count, or -1. */
+ssize_t stream__read(struct stream *s, void *out, size_t size, struct error *err);
+/* As above, but a pipe that falls silent gives what has come so far. 0 means the end. */
+ssize_t stream__read_ready(struct stream *s, void *out, size_t size, struct error *err);
+/* As stream__read(), but the bytes stay to be read. */
+ssize_t stream__peek(struct stream *s, void *out, size_t size, struct error *err);
+
+/* Forwards always works, and stops at the end; backwards needs stream__seekable(). */
+int stream__seek(struct stream *s, u64 offset, struct error *err);
+bool stream__seekable(const struct stream *s);
+/* Before anything is read: copies a pipe to an unnamed file in $TMPDIR. */
+int stream__make_seekable(struct stream *s, struct error *err);
+/* From now on, compressed data that grows more than `ratio` times is an error. */
+void stream__limit_expansion(struct stream *s, u64 ratio);

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/cli/input.h"
+
+#include "util/base/text.h"
+#include "util/data/reader.h"
+
+#include <sys/stat.h>
+#include <time.h>
+
+#define DEFAULT_INPUT "perf.data"
+#define FIRST_PROGRESS (700 * NSEC_PER_MSEC)
+#define PROGRESS_INTERVAL (200 * NSEC_PER_MSEC)
+
+enum {
+	OPT_TIME = 0x1000,
+	OPT_KALLSYMS
+};
+
+static const struct argp_option input_options[] = {
+	{ "input", 'i', "FILE", 0,
+	  "Read FILE, or - for standard input (default: " DEFAULT_INPUT ")" },
+	{ "time", OPT_TIME, "START,STOP", 0, "Use only events between these times, in seconds" },
+	{ "kallsyms", OPT_KALLSYMS, "FILE", 0, "Name addresses from this copy of /proc/kallsyms" },
+	{ "verbose", 'v', NULL, 0, "Say where the names came from" },
+	{ "force", 'f', NULL, 0, "Accepted as in perf; any readable file is read" },
+	{ 0 },
+};
+
+static error_t parse_input(int key, char *arg, struct argp_state *state)
+{
+	struct input_options *options = state->input;
+	struct error err;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		options->session.time = TIME_RANGE_ALL;
+		return 0;
+	case 'i':
+		options->path = arg;
+		return 0;
+	case OPT_TIME:
+		if (parse_time_range(arg, &options->session.time, &err))
+			cli__misuse(state, "--time: %s", err.text);
+		return 0;
+	case OPT_KALLSYMS:
+		options->session.symbols.kallsyms = arg;
+		return 0;
+	case 'v':
+		options->verbose = true;
+		return 0;
+	case 'f':
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+const struct argp input_argp = { input_options, parse_input };
+
+static u64 now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+	return (u64)time.tv_sec * NSEC_PER_SEC + (u64)time.tv_nsec;
+}
+
+static void show_progress(void *ctx, u64 done, u64 total)
+{
+	struct input_options *options = ctx;
+
+	if (done == UINT64_MAX) {
+		fputs(options->progress_shown ? "\r\033[K" : "", stderr);
+		options->progress_shown = false;
+	} else if (now() >= options->next_progress) {
+		options->next_progress = now() + PROGRESS_INTERVAL;
+		options->progress_shown = true;
+		fprintf(stderr, "\rReading: %s", text__size((s64)done).text);
+		if (total)
+			fprintf(stderr, " of %s (%llu%%)", text__size((s64)total).text,
+				MIN(done, total) * 100 / total);
+		fputs("\033[K", stderr);
+	}
+}
+
+static const char *default_path(void)
+{
+	struct stat st;
+
+	return access(DEFAULT_INPUT, F_OK) && !fstat(STDIN_FILENO, &st) && S_ISFIFO(st.st_mode)
+		       ? "-"
+		       : DEFAULT_INPUT;
+}
+
+struct session *input__open(struct input_options *options, struct error *err)
+{
+	struct source *source = reader__open(options->path ? options->path : default_path(), err);
+
+	if (isatty(STDERR_FILENO)) {
+		options->session.progress = show_progress;
+		options->session.progress_ctx = options;
+		options->next_progress = now() + FIRST_PROGRESS;
+	}
+	return source ? session__new(source, &options->session, err) : NULL;
+}
+
+void input__tell(const struct input_options *options, const struct session *session)
+{
+	const struct kernel *kernel = &session->kernel;
+	AUTO_FREE char *where = NULL;
+
+	if (!options->verbose || !kernel->symbols.origin)
+		return;
+	where = text__printable(kernel->symbols.where);
+	fprintf(stderr,
+		"kmperf: kernel symbols from %s, shifted by %#llx; %llu address%s had no name\n",
+		where, kernel->shift, kernel->unnamed, kernel->unnamed == 1 ? "" : "es");
+}

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The options of every command that reads a recording, and opening it. */
+#pragma once
+
+#include "util/cli/cli.h"
+#include "util/session/session.h"
+
+struct input_options {
+	const char
+		*path; /* NULL: perf.data, or standard input if that is a pipe and there is none */
+	bool verbose;
+	struct session_options session;
+	u64 next_progress;
+	bool progress_shown;
+};
+
+/* A child parser, whose input is a zeroed struct input_options. */
+extern const struct argp input_argp;
+
+/* The options must outlive the session. */
+struct session *input__open(struct input_options *options, struct error *err);
+/* With --verbose, says on standard error where the symbols came from. */
+void input__tell(const struct input_options *options, const struct session *session);

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/data/framer.h"
+
+/* Small enough to stay in a core's cache from the read to the scan. */
+#define CHUNK_SIZE (256 * KIB)
+#define UNPACK_STEP (128 * KIB)
+#define UNPACKED_CHUNK_SIZE MIB
+#define MAX_TRACING_DATA (128 * MIB)
+#define LONGEST_TRACING_RECORD 16
+
+int framer__init(struct framer *f, const struct source *source, struct stream *in,
+		 struct extent data, struct error *err)
+{
+	*f = (struct framer){ .source = source, .in = in, .end = data.end };
+	return stream__seek(in, data.start, err);
+}
+
+void framer__exit(struct framer *f)
+{
+	stream__delete(f->in);
+	decoder__delete(f->decoder);
+	buffer__exit(&f->carry);
+	buffer__exit(&f->inner_carry);
+	free(f->damage);
+	*f = (struct framer){ 0 };
+}
+
+static void stop(struct framer *f, u64 offset, const char *cause)
+{
+	f->ended = true;
+	if (!f->damage)
+		f->damage = xasprintf("'%s', offset %llu: %s; only what comes before is counted",
+				      stream__name(f->in), offset, cause);
+}
+
+/* The usual case, kept tight. Stops at anything but a whole sample. */
+static size_t add_samples(struct framer *f, struct chunk *chunk, size_t at, size_t end)
+{
+	const struct source *source = f->source;
+	const u8 *data = chunk->data.at;
+	u64 latest = f->latest;
+
+	while (end - at >= RECORD_HEADER_SIZE) {
+		struct record record = record__at(data + at, source->swap);
+		struct chunk_entry entry;
+
+		if (record.type != PERF_RECORD_SAMPLE || record.size < RECORD_HEADER_SIZE ||
+		    record.size > end - at)
+			break;
+		entry = source__classify(source, data + at);
+		entry.offset = (u32)at;
+		latest = MAX(latest, entry.time);
+		vec__push(&chunk->entries, entry);
+		at += record.size;
+	}
+	f->latest = latest;
+	return at;
+}
+
+static void add_other(struct framer *f, struct chunk *chunk, size_t at, u32 type)
+{
+	struct chunk_entry entry = source__classify(f->source, chunk->data.at + at);
+
+	entry.offset = (u32)at;
+	f->latest = MAX(f->latest, entry.time);
+	vec__push(&chunk->entries, entry);
+	if (type == RECORD_FINISHED_ROUND) {
+		f->settled = f->latest_at_round;
+		f->latest_at_round = f->latest;
+		f->rounds++;
+	}
+}
+
+/* Adds samples, and returns true if a whole record of another kind follows at *at. */
+static bool next_other(struct framer *f, struct chunk *chunk, size_t *at, size_t end, u64 place,
+		       struct record *record)
+{
+	*at = add_samples(f, chunk, *at, end);
+	if (end - *at < RECORD_HEADER_SIZE)
+		return false;
+	*record = record__at(chunk->data.at + *at, f->source->swap);
+	if (record->size < RECORD_HEADER_SIZE)
+		stop(f, place ? place : chunk->file_offset + *at,
+		     "a record is shorter than its own header");
+	return !f->ended && record->size <= end - *at;
+}
+
+/* Unpacked records go after the chunk's other bytes. All payloads form one zstd stream. */
+static void unpack(struct framer *f, struct chunk *chunk, size_t start, size_t end)
+{
+	u64 place = chunk->file_offset + start;
+	struct buffer *data = &chunk->data;
+	size_t at = data->nr;
+	struct record record;
+	struct error err;
+	ssize_t made;
+
+	if (!f->decoder) {
+		f->decoder = decoder__new_zstd();
+		decoder__limit_expansion(f->decoder, MAX_EXPANSION);
+	}
+	buffer__put(data, f->inner_carry.at, f->inner_carry.nr);
+	do {
+		struct cursor packed;
+
+		vec__reserve(data, UNPACK_STEP);
+		packed = cursor__over(data->at + start + f->packed_done,
+				      end - start - f->packed_done, false);
+		made = decoder__run(f->decoder, &packed, data->at + data->nr, UNPACK_STEP, &err);
+		if (made < 0) {
+			stop(f, place, err.text);
+			return;
+		}
+		f->packed_done = end - start - cursor__left(&packed);
+		data->nr += (size_t)made;
+		for (; next_other(f, chunk, &at, data->nr, place, &record); at += record.size)
+			add_other(f, chunk, at, record.type);
+		f->paused = made == UNPACK_STEP;
+	} while (f->paused && !f->ended && data->nr < UNPACKED_CHUNK_SIZE);
+	f->inner_carry.nr = 0;
+	buffer__put(&f->inner_carry, data->at + at, data->nr - at);
+	data->nr = at;
+	if (!f->paused)
+		f->packed_done = 0;
+}
+
+static void take_compressed(struct framer *f, struct chunk *chunk, size_t at, struct record record)
+{
+	struct cursor packed = record.body;
+
+	if (record.type == RECORD_COMPRESSED2)
+		packed = cursor__part(&record.body, cursor__u64(&record.body));
+	if (packed.overrun)
+		stop(f, chunk->file_offset + at, "a compressed record is shorter than it says");
+	else if (chunk->data.nr >= UNPACKED_CHUNK_SIZE)
+		f->paused = true;
+	else
+		unpack(f, chunk, (size_t)(packed.at - chunk->data.at),
+		       (size_t)(packed.end - chunk->data.at));
+}
+
+static void expect_payload(struct framer *f, struct record record)
+{
+	f->payload = NULL;
+	if (record.type == RECORD_AUXTRACE) {
+		f->payload_left = cursor__u64(&record.body);
+	} else if (record.type == RECORD_TRACING_DATA && record.size <= LONGEST_TRACING_RECORD) {
+		f->payload_left = cursor__u32(&record.body);
+		if (f->tracing_data && !f->tracing_data->nr && f->payload_left <= MAX_TRACING_DATA)
+			f->payload = f->tracing_data;
+	}
+}
+
+/* Returns how many of the bytes read are done with. */
+static size_t scan(struct framer *f, struct chunk *chunk)
+{
+	size_t at = 0, end = chunk->data.nr;
+	struct record record;
+
+	f->paused = false;
+	while (!f->ended) {
+		size_t passed = MIN(f->payload_left, end - at);
+
+		if (f->payload)
+			buffer__put(f->payload, chunk->data.at + at, passed);
+		f->payload_left -= passed;
+		at += passed;
+		if (!next_other(f, chunk, &at, end, 0, &record))
+			break;
+		if (record.type == RECORD_COMPRESSED || record.type == RECORD_COMPRESSED2)
+			take_compressed(f, chunk, at, record);
+		else
+			expect_payload(f, record);
+		if (f->paused)
+			break;
+		add_other(f, chunk, at, record.type);
+		at += record.size;
+	}
+	return at;
+}
+
+static void finish(struct framer *f)
+{
+	u64 offset = stream__offset(f->in);
+
+	f->ended = true;
+	if (f->carry.nr || f->payload_left || f->inner_carry.nr)
+		stop(f, offset - f->carry.nr, "the last record is cut short");
+	else if ((f->end != NO_END && offset < f->end) || stream__cut_short(f->in))
+		stop(f, offset, "the records are cut short");
+}
+
+int framer__read(struct framer *f, struct chunk *chunk, struct error *err)
+{
+	u64 offset = stream__offset(f->in);
+	size_t wanted, read_end, done;
+	ssize_t got = 0;
+
+	if (f->ended)
+		return 0;
+	wanted = f->paused ? 0 : MIN(CHUNK_SIZE - f->carry.nr, f->end - offset);
+	vec__reserve(&chunk->data, f->carry.nr + wanted + CHUNK_SLACK);
+	buffer__put(&chunk->data, f->carry.at, f->carry.nr);
+	if (!f->paused) {
+		got = stream__read_ready(f->in, chunk->data.at + chunk->data.nr, wanted, err);
+		if (got <= 0) {
+			finish(f);
+			return (int)got;
+		}
+	}
+	chunk->file_offset = offset - f->carry.nr;
+	chunk->caught_up = (size_t)got < wanted && !stream__seekable(f->in);
+	read_end = chunk->data.nr += (size_t)got;
+	done = scan(f, chunk);
+	f->carry.nr = 0;
+	buffer__put(&f->carry, chunk->data.at + done, read_end - done);
+	buffer__zeros(&chunk->data, CHUNK_SLACK);
+	chunk->settled = f->settled;
+	return 1;
+}

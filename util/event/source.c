@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/event/source.h"
+
+#include "util/event/sample.h"
+
+void source__delete(struct source *source)
+{
+	if (!source)
+		return;
+	free(source->name);
+	free(source->incomplete);
+	strlist__exit(&source->warnings);
+	evlist__exit(&source->evlist);
+	env__exit(&source->env);
+	source->release(source);
+}
+
+void chunk__exit(struct chunk *chunk)
+{
+	buffer__exit(&chunk->data);
+	vec__exit(&chunk->entries);
+}
+
+void chunk__reset(struct chunk *chunk)
+{
+	*chunk = (struct chunk){ .data = chunk->data, .entries = chunk->entries };
+	chunk->data.nr = 0;
+	chunk->entries.nr = 0;
+}
+
+struct chunk_entry source__classify_other(const struct source *source, const u8 *at)
+{
+	const struct evlist *list = &source->evlist;
+	struct record record = record__at(at, source->swap);
+	struct chunk_entry entry = { .evsel = NO_EVSEL };
+	const struct evsel *evsel = NULL;
+	struct sample trailer;
+	u16 back_id;
+
+	if (record.type >= RECORD_USER_START || !list->nr)
+		return entry;
+	back_id = list->at[0]->layout.back_id;
+	if (back_id && back_id <= cursor__left(&record.body))
+		evsel = evlist__by_id(list, load_u64(record.body.end - back_id, source->swap));
+	if (!evsel)
+		evsel = list->at[0];
+	sample__parse_trailer(&trailer, evsel, &record);
+	entry.evsel = (u16)evsel->index;
+	entry.time = trailer.time == UINT64_MAX ? 0 : trailer.time;
+	return entry;
+}

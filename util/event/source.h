@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Where records come from: a file or live rings, behind one interface. */
+#pragma once
+
+#include "util/base/buffer.h"
+#include "util/event/evsel.h"
+
+/* Readable bytes after a chunk's last record, so that a field of any width is one 8-byte load. */
+#define CHUNK_SLACK 8
+#define NO_EVSEL UINT16_MAX
+
+struct chunk_entry {
+	u64 time; /* 0: as early as possible */
+	u32 offset;
+	u16 evsel; /* its index, or NO_EVSEL */
+	bool is_sample;
+};
+
+/* Whole records, in the order in which they were written. */
+struct chunk {
+	struct buffer data;
+	VEC(struct chunk_entry) entries;
+	u32 stream;	 /* among records of equal time, those of a lower stream come first */
+	u64 file_offset; /* of `data`, for messages */
+	u64 settled;	 /* no later chunk is expected to hold a time up to this */
+	bool caught_up;	 /* the source waits for more, so nothing should be held back */
+	u64 taken;	 /* of the source's `size` */
+};
+
+struct source {
+	char *name;
+	bool swap; /* the records are not in this machine's byte order */
+	bool is_pipe;
+	u64 size; /* 0 if unknown */
+	struct env env;
+	struct evlist evlist;
+	/* Why the features are missing, if they are: "is cut short: ..." */
+	char *incomplete;
+	/* While reading, only `read` may touch these. */
+	struct strlist warnings;
+
+	/*
+	 * Fills an empty chunk, and returns 1, or 0 at the end, or -1. It may run
+	 * on another thread than the rest, and changes neither env nor evlist.
+	 */
+	int (*read)(struct source *source, struct chunk *chunk, struct error *err);
+	/* Releases what the kind of source adds, and the source's own memory. */
+	void (*release)(struct source *source);
+};
+
+void source__delete(struct source *source);
+DEFINE_AUTO(struct source, source__delete)
+
+void chunk__exit(struct chunk *chunk);
+/* Empties a chunk and keeps its memory. */
+void chunk__reset(struct chunk *chunk);
+
+struct chunk_entry source__classify_other(const struct source *source, const u8 *at);
+
+/* The event and time of a whole record. */
+static inline struct chunk_entry source__classify(const struct source *source, const u8 *at)
+{
+	const struct evlist *list = &source->evlist;
+	struct chunk_entry entry = { .evsel = NO_EVSEL, .is_sample = true };
+	struct record record = record__at(at, source->swap);
+	const struct evsel *evsel;
+	u16 id;
+
+	if (unlikely(record.type != PERF_RECORD_SAMPLE))
+		return source__classify_other(source, at);
+	if (unlikely(!list->nr))
+		return entry;
+	id = list->at[0]->layout.id;
+	evsel = evlist__by_id(
+		list, id && id + sizeof(u64) <= record.size ? load_u64(at + id, source->swap) : 0);
+	if (unlikely(!evsel))
+		return entry;
+	entry.evsel = (u16)evsel->index;
+	if (likely(evsel->layout.time && evsel->layout.fixed_size <= record.size))
+		entry.time = load_u64(at + evsel->layout.time, source->swap);
+	return entry;
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/kmem/ledger.h"
+
+#define FIRST_SLOTS 1024
+
+void ledger__init(struct ledger *ledger, struct key_context *ctx)
+{
+	*ledger = (struct ledger){
+		.ctx = ctx,
+		.slots = xcalloc(FIRST_SLOTS, sizeof(*ledger->slots)),
+		.mask = FIRST_SLOTS - 1,
+		.seed = hash__seed(),
+	};
+	ledger__want(ledger, BIT(FACT_SIZE));
+}
+
+void ledger__exit(struct ledger *ledger)
+{
+	vec__for_each(grouping, &ledger->groupings) {
+		grouping__exit(*grouping);
+		free(*grouping);
+	}
+	vec__exit(&ledger->groupings);
+	vec__exit(&ledger->sites);
+	vec__exit(&ledger->site_facts);
+	vec__exit(&ledger->site_rows);
+	free(ledger->slots);
+}
+
+void ledger__want(struct ledger *ledger, u64 facts)
+{
+	ledger->wanted |= facts;
+	ledger->nr_kept = 0;
+	for (enum fact fact = 0; fact < NR_FACTS; fact++)
+		if (ledger__wants(ledger, fact))
+			ledger->kept[ledger->nr_kept++] = fact;
+}
+
+struct grouping *ledger__group(struct ledger *ledger, const struct key *const *keys, size_t nr_keys)
+{
+	struct grouping *grouping = xcalloc(1, sizeof(*grouping));
+
+	for (size_t i = 0; i < nr_keys; i++) {
+		grouping->keys[grouping->nr_keys++] = keys[i];
+		ledger__want(ledger, keys[i]->facts);
+	}
+	vec__push(&ledger->groupings, grouping);
+	return grouping;
+}
+
+void ledger__facts(const struct ledger *ledger, u32 site, u64 facts[NR_FACTS])
+{
+	memset(facts, 0, NR_FACTS * sizeof(*facts));
+	for (u32 i = 0; i < ledger->nr_kept; i++)
+		facts[ledger->kept[i]] = ledger->site_facts.at[(size_t)site * ledger->nr_kept + i];
+}
+
+static void index_site(struct ledger *ledger, u32 site)
+{
+	u64 facts[NR_FACTS];
+	size_t at;
+
+	ledger__facts(ledger, site, facts);
+	for (at = ledger__home(ledger, facts); ledger->slots[at];)
+		at = (at + 1) & ledger->mask;
+	ledger->slots[at] = site + 1;
+}
+
+static void grow_index(struct ledger *ledger)
+{
+	ledger->mask = 2 * ledger->mask + 1;
+	free(ledger->slots);
+	ledger->slots = xcalloc(ledger->mask + 1, sizeof(*ledger->slots));
+	for (u32 site = 0; site < ledger->sites.nr; site++)
+		index_site(ledger, site);
+}
+
+u32 ledger__new_site(struct ledger *ledger, const u64 *given)
+{
+	struct site site = { given[FACT_SIZE], (u32)ledger->site_rows.nr };
+	u32 id = (u32)ledger->sites.nr;
+	u64 facts[NR_FACTS];
+
+	if (id > ledger->mask / 4)
+		grow_index(ledger);
+	for (u32 i = 0; i < ledger->nr_kept; i++)
+		vec__push(&ledger->site_facts, given[ledger->kept[i]]);
+	ledger__facts(ledger, id, facts);
+	vec__push(&ledger->site_rows, &ledger->total);
+	vec__for_each(grouping, &ledger->groupings)
+		vec__push(&ledger->site_rows, grouping__row(*grouping, ledger->ctx, facts));
+	site.nr_rows = (u32)ledger->site_rows.nr - site.first_row;
+	vec__push(&ledger->sites, site);
+	index_site(ledger, id);
+	return id;
+}
+
+void ledger__fail(struct ledger *ledger, u32 site)
+{
+	struct row **rows = ledger__rows(ledger, site);
+
+	for (u32 i = 0; i < ledger->sites.at[site].nr_rows; i++) {
+		rows[i]->tally.failed++;
+		rows[i]->tally.failed_bytes += ledger->sites.at[site].size;
+	}
+}
+
+void ledger__finish(struct ledger *ledger)
+{
+	vec__for_each(row, &ledger->site_rows)
+		ledger__settle(ledger, *row);
+}

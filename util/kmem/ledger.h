@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * One allocator's books. A site is a distinct set of the facts that were asked
+ * for. It is tied to its rows when first seen, and every event then goes to
+ * those rows at once, since peaks cannot be added up afterwards.
+ */
+#pragma once
+
+#include "util/base/hash.h"
+#include "util/kmem/grouping.h"
+
+struct site {
+	u64 size;
+	u32 first_row; /* in the ledger's `site_rows` */
+	u32 nr_rows;
+};
+
+struct ledger {
+	struct key_context *ctx;
+	struct row total;
+	VEC(struct grouping *) groupings;
+	u64 wanted; /* a BIT() for each fact; set before the first site */
+	u64 epoch;  /* rises with each new peak of the total */
+	u64 peak_time;
+	u64 unmatched_frees;
+	u64 unmatched_bytes;
+
+	u8 kept[NR_FACTS]; /* `wanted`, as a list */
+	u32 nr_kept;
+	VEC(struct site) sites;
+	VEC(u64) site_facts; /* `nr_kept` for each site */
+	VEC(struct row *) site_rows;
+	u32 *slots; /* a site's number plus one */
+	size_t mask;
+	u64 seed;
+};
+
+void ledger__init(struct ledger *ledger, struct key_context *ctx);
+void ledger__exit(struct ledger *ledger);
+/* Both before the first site. The ledger owns the grouping. */
+void ledger__want(struct ledger *ledger, u64 facts);
+struct grouping *ledger__group(struct ledger *ledger, const struct key *const *keys,
+			       size_t nr_keys);
+
+/* The facts that were kept of a site; the others are zero. */
+void ledger__facts(const struct ledger *ledger, u32 site, u64 facts[NR_FACTS]);
+void ledger__fail(struct ledger *ledger, u32 site);
+/* After the last event, makes every row's `at_peak` true. */
+void ledger__finish(struct ledger *ledger);
+
+u32 ledger__new_site(struct ledger *ledger, const u64 *facts);
+
+static inline bool ledger__wants(const struct ledger *ledger, enum fact fact)
+{
+	return ledger->wanted & BIT(fact);
+}
+
+static inline size_t ledger__home(const struct ledger *ledger, const u64 *facts)
+{
+	u64 hash = ledger->seed;
+
+	for (u32 i = 0; i < ledger->nr_kept; i++)
+		hash = hash__word(hash, facts[ledger->kept[i]]);
+	return (size_t)(hash >> 32) & ledger->mask;
+}
+
+/* Only the facts that are wanted need be set. */
+static inline u32 ledger__site(struct ledger *ledger, const u64 *facts)
+{
+	for (size_t at = ledger__home(ledger, facts); ledger->slots[at];
+	     at = (at + 1) & ledger->mask) {
+		u32 site = ledger->slots[at] - 1;
+		const u64 *known = &ledger->site_facts.at[(size_t)site * ledger->nr_kept];
+		u64 differ = 0;
+
+		for (u32 i = 0; i < ledger->nr_kept; i++)
+			differ |= known[i] ^ facts[ledger->kept[i]];
+		if (likely(!differ))
+			return site;
+	}
+	return ledger__new_site(ledger, facts);
+}
+
+static inline struct row **ledger__rows(const struct ledger *ledger, u32 site)
+{
+	return ledger->site_rows.at + ledger->sites.at[site].first_row;
+}
+
+/*
+ * A row that has not changed since the total last peaked still holds what it
+ * held then. So `at_peak` is brought up to date just before each change.
+ */
+static inline struct tally *ledger__settle(const struct ledger *ledger, struct row *row)
+{
+	struct tally *tally = &row->tally;
+
+	tally->at_peak = tally->epoch != ledger->epoch ? tally->outstanding : tally->at_peak;
+	tally->epoch = ledger->epoch;
+	return tally;
+}
+
+struct charge {
+	u32 site;
+	bool cross_node;
+	u64 requested;
+	u64 time;
+};
+
+static inline void ledger__charge(struct ledger *ledger, struct charge charge)
+{
+	struct site site = ledger->sites.at[charge.site];
+	struct row **rows = ledger__rows(ledger, charge.site);
+	u64 peak = ledger->total.tally.peak;
+
+	for (u32 i = 0; i < site.nr_rows; i++) {
+		struct tally *tally = ledger__settle(ledger, rows[i]);
+
+		rows[i]->last_site = charge.site;
+		tally->allocations++;
+		tally->requested += charge.requested;
+		tally->allocated += site.size;
+		tally->cross_node += charge.cross_node;
+		tally->outstanding += site.size;
+		tally->peak = MAX(tally->peak, tally->outstanding);
+	}
+	if (ledger->total.tally.peak != peak) {
+		ledger->epoch++;
+		ledger->peak_time = charge.time;
+	}
+}
+
+struct release {
+	u32 site;
+	bool seen; /* by a free; otherwise proved by an allocation in its place */
+	bool last; /* nothing of the allocation is left */
+	bool pingpong;
+	u64 bytes;
+};
+
+static inline void ledger__release(struct ledger *ledger, struct release release)
+{
+	u32 nr_rows = ledger->sites.at[release.site].nr_rows;
+	struct row **rows = ledger__rows(ledger, release.site);
+
+	for (u32 i = 0; i < nr_rows; i++) {
+		struct tally *tally = ledger__settle(ledger, rows[i]);
+
+		tally->outstanding -= release.bytes;
+		if (likely(release.seen)) {
+			tally->frees += release.last;
+			tally->freed += release.bytes;
+			tally->pingpong += release.pingpong;
+		} else {
+			tally->unseen_frees += release.last;
+		}
+	}
+}

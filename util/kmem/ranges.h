@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Outstanding runs of pages, which may be released in any pieces. */
+#pragma once
+
+#include "util/base/arena.h"
+
+#include <bsd/sys/tree.h>
+
+struct range;
+
+/* A zeroed one, with its stride set, is empty. */
+struct ranges {
+	RB_HEAD(range_tree, range) tree;
+	u64 stride; /* from one page's number to the next */
+	struct range *spare;
+	struct arena memory;
+};
+
+/* What one block lost. */
+struct range_cut {
+	u32 site;
+	u64 time; /* of its allocation */
+	u64 pages;
+	bool last; /* nothing of the block is left */
+};
+
+void ranges__exit(struct ranges *ranges);
+/* Nothing may be outstanding there. */
+void ranges__add(struct ranges *ranges, u64 start, u32 pages, u32 site, u64 time);
+/* Removes one outstanding piece of the span. Call until it returns false. */
+bool ranges__cut(struct ranges *ranges, u64 start, u32 pages, struct range_cut *cut);

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/base/text.h"
+#include "util/output/output.h"
+
+#define WARNING_COLUMN "warning"
+
+/* Rows that share their columns. */
+struct block {
+	const char *section;
+	const char *table;
+	const struct column *columns;
+	size_t nr_columns;
+	union cell *const *rows;
+	size_t nr_rows;
+};
+
+struct sheet {
+	VEC(struct block) blocks;
+	struct strlist header;
+};
+
+/* A spreadsheet would run a cell that begins like a formula, so an apostrophe goes first. */
+static void put_text(FILE *out, const char *text)
+{
+	AUTO_FREE char *shown = text__printable(text);
+	const char *quote = strpbrk(shown, "\",;") ? "\"" : "";
+	char first = shown[strspn(shown, " ")];
+
+	fprintf(out, "%s%s", quote, first && strchr("=+-@", first) ? "'" : "");
+	for (const char *at = shown; *at; at++) {
+		if (*at == '"')
+			fputc('"', out);
+		fputc(*at, out);
+	}
+	fputs(quote, out);
+}
+
+static void add_block(struct sheet *sheet, struct block block)
+{
+	for (size_t i = 0; i < block.nr_columns; i++)
+		if (!strlist__has(&sheet->header, block.columns[i].name))
+			strlist__add(&sheet->header, block.columns[i].name);
+	vec__push(&sheet->blocks, block);
+}
+
+static void add_facts(struct sheet *sheet, const char *section, const char *table,
+		      const struct facts *facts)
+{
+	add_block(sheet, (struct block){ section, table, facts->columns.at, facts->columns.nr,
+					 &facts->cells.at, 1 });
+}
+
+static void put_block(FILE *out, const struct strlist *header, const struct block *block)
+{
+	AUTO_FREE size_t *source = xcalloc(header->nr, sizeof(*source));
+
+	for (size_t i = 0; i < header->nr; i++)
+		while (source[i] < block->nr_columns &&
+		       strcmp(block->columns[source[i]].name, header->at[i]) != 0)
+			source[i]++;
+	for (size_t row = 0; row < block->nr_rows; row++) {
+		const union cell *cells = block->rows[row];
+
+		fprintf(out, "%s,%s", block->section, block->table);
+		for (size_t i = 0; i < header->nr; i++) {
+			size_t at = source[i];
+
+			fputc(',', out);
+			if (at == block->nr_columns ||
+			    cell__is_unknown(cells[at], block->columns[at].type))
+				continue;
+			if (block->columns[at].type == COL_TEXT)
+				put_text(out, cells[at].text);
+			else
+				output__plain_number(out, cells[at], block->columns[at].type);
+		}
+		fputc('\n', out);
+	}
+}
+
+static void add_blocks(struct sheet *sheet, const struct report *report)
+{
+	vec__for_each(section, &report->sections) {
+		vec__for_each(at, &(*section)->tables) {
+			const struct table *table = *at;
+
+			add_block(sheet, (struct block){ (*section)->name, table->name,
+							 table->columns.at, table->columns.nr,
+							 table->rows.at, table->rows.nr });
+		}
+		add_facts(sheet, (*section)->name, "summary", &(*section)->summary);
+	}
+	add_facts(sheet, "", "input", &report->facts);
+	strlist__add(&sheet->header, WARNING_COLUMN);
+}
+
+void output__csv(FILE *out, const struct report *report)
+{
+	static const struct column warning_column = { WARNING_COLUMN, COL_TEXT };
+	struct sheet sheet = { 0 };
+
+	add_blocks(&sheet, report);
+	fputs("allocator,table", out);
+	vec__for_each(name, &sheet.header)
+		fprintf(out, ",%s", *name);
+	fputc('\n', out);
+	vec__for_each(block, &sheet.blocks)
+		put_block(out, &sheet.header, block);
+	vec__for_each(warning, &report->warnings) {
+		union cell cell = { .text = *warning }, *row = &cell;
+
+		put_block(out, &sheet.header,
+			  &(struct block){ "", "warnings", &warning_column, 1, &row, 1 });
+	}
+	vec__exit(&sheet.blocks);
+	strlist__exit(&sheet.header);
+}

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The text of `kmem stat`. Scripts read it, so columns and labels stay where perf kmem has them. */
+#include "util/output/stat.h"
+
+#include "util/base/text.h"
+
+#include <locale.h>
+
+#define RULE_WIDTH 105
+
+void stat_text__rule(FILE *out)
+{
+	for (int i = 0; i < RULE_WIDTH; i++)
+		fputc('-', out);
+	fputc('\n', out);
+}
+
+void stat_text__padded(FILE *out, const char *text, int width)
+{
+	AUTO_FREE char *shown = text__printable(text);
+
+	fprintf(out, "%*s", width, shown);
+}
+
+s64 stat_text__figure(const struct section *section, const char *name)
+{
+	return facts__get(&section->summary, name).number;
+}
+
+void output__kmem_stat(FILE *out, const struct report *report, const struct text_style *style)
+{
+	/* Only here are digits grouped as the user's locale says. */
+	setlocale(LC_NUMERIC, "");
+	vec__for_each(section, &report->sections)
+		(strcmp((*section)->name, "page") ? stat_text__slab
+						  : stat_text__page)(out, *section, style);
+	fprintf(out, "\nSamples: %'lld\nLost events: %'lld\n",
+		facts__get(&report->facts, "samples").number,
+		facts__get(&report->facts, "lost_events").number);
+	setlocale(LC_NUMERIC, "C");
+	output__warnings(out, report, style);
+}

@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What the two halves of perf kmem's layout share. */
+#pragma once
+
+#include "util/output/output.h"
+
+void stat_text__rule(FILE *out);
+/* Pads by what a terminal shows, not by bytes. A negative width pads on the right. */
+void stat_text__padded(FILE *out, const char *text, int width);
+/* A figure of the summary. */
+s64 stat_text__figure(const struct section *section, const char *name);
+
+void stat_text__slab(FILE *out, const struct section *section, const struct text_style *style);
+void stat_text__page(FILE *out, const struct section *section, const struct text_style *style);

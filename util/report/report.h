@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Everything that one command found. Outputs format and escape it; they never compute. */
+#pragma once
+
+#include "util/base/strlist.h"
+#include "util/report/table.h"
+
+/* A row of named figures, built one at a time. */
+struct facts {
+	VEC(struct column) columns;
+	VEC(union cell) cells;
+	struct arena memory;
+};
+
+/* The findings for one allocator. */
+struct section {
+	const char *name;
+	struct facts summary;
+	VEC(struct table *) tables;
+};
+
+/* A zeroed one is empty. */
+struct report {
+	struct facts facts;
+	struct strlist warnings;
+	VEC(struct section *) sections;
+};
+
+void report__exit(struct report *report);
+/* Names must outlive the report. */
+struct section *report__add_section(struct report *report, const char *name);
+struct table *section__add_table(struct section *section, const char *name);
+/* NULL if there is none. */
+struct table *section__table(const struct section *section, const char *name);
+
+/* A text is copied. */
+void facts__add(struct facts *facts, const char *name, enum column_type type, union cell value);
+void facts__add_number(struct facts *facts, const char *name, enum column_type type, u64 value);
+/* An unknown number if there is no such figure. */
+union cell facts__get(const struct facts *facts, const char *name);

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/report/table.h"
+
+void table__exit(struct table *table)
+{
+	vec__exit(&table->columns);
+	vec__exit(&table->rows);
+	arena__exit(&table->memory);
+}
+
+void table__add_column(struct table *table, const char *name, enum column_type type)
+{
+	vec__push(&table->columns, (struct column){ name, type });
+}
+
+union cell *table__add_row(struct table *table)
+{
+	union cell *row = arena__alloc(&table->memory, table->columns.nr * sizeof(*row));
+
+	vec__push(&table->rows, row);
+	return row;
+}
+
+const char *table__text(struct table *table, const char *text)
+{
+	return text ? arena__strdup(&table->memory, text) : NULL;
+}
+
+int table__find(const struct table *table, const char *name)
+{
+	for (size_t i = 0; i < table->columns.nr; i++)
+		if (!strcmp(table->columns.at[i].name, name))
+			return (int)i;
+	return -1;
+}
+
+s64 table__number(const struct table *table, const union cell *row, const char *name)
+{
+	int column = table__find(table, name);
+
+	return column < 0 ? CELL_UNKNOWN : row[column].number;
+}
+
+const char *table__string(const struct table *table, const union cell *row, const char *name)
+{
+	int column = table__find(table, name);
+
+	return column < 0 ? NULL : row[column].text;
+}
+
+bool cell__is_unknown(union cell cell, enum column_type type)
+{
+	return type == COL_TEXT ? !cell.text : cell.number == CELL_UNKNOWN;
+}
+
+int cell__compare(union cell a, union cell b, enum column_type type)
+{
+	if (cell__is_unknown(a, type) || cell__is_unknown(b, type))
+		return COMPARE(cell__is_unknown(b, type), cell__is_unknown(a, type));
+	switch (type) {
+	case COL_TEXT:
+		return strcmp(a.text, b.text);
+	case COL_ADDRESS:
+		return COMPARE(a.address, b.address);
+	case COL_PERCENT:
+		return COMPARE(a.real, b.real);
+	default:
+		return COMPARE(a.number, b.number);
+	}
+}

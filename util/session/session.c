@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/session/session.h"
+
+#include "util/session/feed.h"
+#include "util/session/order.h"
+
+/* Rounds promise too much now and then, so each is believed only this much later. */
+#define ORDER_LAG (4 * MIB)
+/* What may wait to be ordered, beyond three times the bytes taken from the file. */
+#define ORDER_MEMORY (256 * MIB)
+
+struct binding {
+	bool (*fn)(void *ctx, const struct sample *sample, const u64 *values);
+	void *ctx;
+	u32 payload_size;
+	u32 nr_fields;
+	struct field_reader fields[MAX_HANDLER_FIELDS];
+};
+
+struct session *session__new(struct source *source, const struct session_options *options,
+			     struct error *err)
+{
+	AUTO(session__delete_p) struct session *session = xcalloc(1, sizeof(*session));
+
+	session->source = source;
+	session->options = options;
+	session->bindings = xcalloc(source->evlist.nr, sizeof(*session->bindings));
+	session->chain_seed = hash__seed();
+	return kernel__init(&session->kernel, &source->env, &options->symbols, err)
+		       ? NULL
+		       : steal(session);
+}
+
+void session__delete(struct session *session)
+{
+	map__exit(&session->frame_of_address);
+	map__exit(&session->stack_of_chain);
+	strlist__exit(&session->warnings);
+	coverage__exit(&session->coverage);
+	stacks__exit(&session->stacks);
+	tasks__exit(&session->tasks);
+	kernel__exit(&session->kernel);
+	source__delete(session->source);
+	free(session->bindings);
+	free(session);
+}
+
+static bool is_tracepoint(const struct evsel *evsel, const char *name)
+{
+	const struct format *format = evsel->format;
+	size_t len = format ? strlen(format->system) : 0;
+
+	return format && starts_with(name, format->system) && name[len] == ':' &&
+	       !strcmp(name + len + 1, format->name);
+}
+
+const struct evsel *session__tracepoint(const struct session *session, const char *name)
+{
+	vec__for_each(evsel, &session->source->evlist)
+		if (is_tracepoint(*evsel, name))
+			return *evsel;
+	return NULL;
+}
+
+static int bind_one(struct session *session, const struct evsel *evsel,
+		    const struct tracepoint_handler *handler, struct error *err)
+{
+	struct binding *binding = &session->bindings[evsel->index];
+
+	if (!(evsel->attr.sample_type & PERF_SAMPLE_RAW))
+		return error__set(err, "%s was recorded without its fields; record it with -R",
+				  handler->name);
+	*binding = (struct binding){ handler->fn };
+	for (const struct field_spec *spec = handler->fields; spec->name; spec++)
+		if (field_reader__init(&binding->fields[binding->nr_fields++], evsel->format, spec,
+				       session->source->swap, &binding->payload_size, err))
+			return -1;
+	return 0;
+}
+
+int session__bind(struct session *session, const struct tracepoint_handler *table, void *ctx,
+		  struct error *err)
+{
+	int bound = 0;
+
+	for (; table->name; table++) {
+		vec__for_each(evsel, &session->source->evlist) {
+			if (!is_tracepoint(*evsel, table->name))
+				continue;
+			if (bind_one(session, *evsel, table, err))
+				return error__prefix(err, "'%s'", session->source->name);
+			session->bindings[(*evsel)->index].ctx = ctx;
+			bound++;
+		}
+	}
+	return bound;
+}
+
+int session__need_formats(const struct session *session, struct error *err)
+{
+	const struct source *source = session->source;
+
+	vec__for_each(evsel, &source->evlist) {
+		if ((*evsel)->attr.type != PERF_TYPE_TRACEPOINT || (*evsel)->format)
+			continue;
+		if (source->incomplete)
+			return error__set(err,
+					  "'%s' %s, and its tracepoint formats are missing; copy "
+					  "or record it again",
+					  source->name, source->incomplete);
+		return error__set(err, "'%s' lacks the format of the event %s%s%s; record it again",
+				  source->name, (*evsel)->name, source->warnings.nr ? ": " : "",
+				  source->warnings.nr ? source->warnings.at[0] : "");
+	}
+	return 0;
+}
+
+static int note_damage(struct session *session, const struct ordered *item)
+{
+	if (!session->coverage.damaged++)
+		session->coverage.first_damaged =
+			item->from->chunk->file_offset + item->entry->offset;
+	return 0;
+}
+
+static inline bool handle(const struct binding *binding, const struct sample *sample, bool swap)
+{
+	u64 values[MAX_HANDLER_FIELDS];
+
+	if (unlikely(sample->raw_size < binding->payload_size))
+		return false;
+	for (u32 i = 0; i < binding->nr_fields; i++)
+		values[i] = field_reader__get(&binding->fields[i], sample->raw, swap);
+	return binding->fn(binding->ctx, sample, values);
+}
+
+static inline int deliver_sample(struct session *session, const struct ordered *item, bool swap,
+				 struct error *err)
+{
+	const struct chunk_entry *entry = item->entry;
+	const struct time_range *range = &session->options->time;
+	const struct binding *binding;
+	struct sample sample;
+
+	if (unlikely(entry->time < range->start || entry->time > range->end))
+		return 0;
+	session->coverage.samples++;
+	if (unlikely(entry->evsel == NO_EVSEL ||
+		     !sample__parse(&sample, session->source->evlist.at[entry->evsel], item->record,
+				    swap)))
+		return note_damage(session, item);
+	if (unlikely(!session->first_time))
+		session->first_time = entry->time;
+	if (unlikely(entry->time < session->last_time))
+		session->coverage.late += entry->time != 0;
+	else
+		session->last_time = entry->time;
+	binding = &session->bindings[entry->evsel];
+	if (binding->fn && unlikely(!handle(binding, &sample, swap)))
+		note_damage(session, item);
+	return session->observer.sample
+		       ? session->observer.sample(session->observer.ctx, &sample, err)
+		       : 0;
+}
+
+static bool apply_mapping(struct session *session, struct record record)
+{
+	struct mapping mapping;
+
+	if (!mapping__parse(&mapping, record))
+		return false;
+	if ((record.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL) {
+		kernel__map(&session->kernel, &mapping);
+		map__exit(&session->frame_of_address);
+		map__exit(&session->stack_of_chain);
+	}
+	return true;
+}
+
+/* False if the record is damaged. */
+static bool apply(struct session *session, struct record record)
+{
+	switch (record.type) {
+	case PERF_RECORD_COMM:
+		return tasks__comm(&session->tasks, record);
+	case PERF_RECORD_FORK:
+		return tasks__fork(&session->tasks, record);
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return apply_mapping(session, record);
+	default:
+		coverage__note(&session->coverage, &session->source->evlist, record);
+		return true;
+	}
+}
+
+static int deliver_other(struct session *session, const struct ordered *item, struct error *err)
+{
+	const struct source *source = session->source;
+	struct record record = record__at(item->record, source->swap);
+	u16 evsel = item->entry->evsel;
+	struct sample trailer;
+
+	sample__parse_trailer(&trailer, evsel == NO_EVSEL ? NULL : source->evlist.at[evsel],
+			      &record);
+	trailer.time = item->entry->time;
+	if (!apply(session, record))
+		note_damage(session, item);
+	return session->observer.record
+		       ? session->observer.record(session->observer.ctx, record, &trailer, err)
+		       : 0;
+}
+
+/* Inlined once for each byte order, so that no load tests for it. */
+static inline __attribute__((always_inline, flatten)) int
+drain_as(struct session *session, struct order *order, bool swap, struct error *err)
+{
+	struct ordered item;
+
+	while (order__next(order, &item))
+		if (likely(item.entry->is_sample) ? deliver_sample(session, &item, swap, err)
+						  : deliver_other(session, &item, err))
+			return -1;
+	return 0;
+}
+
+static __attribute__((flatten)) int drain(struct session *session, struct order *order,
+					  struct error *err)
+{
+	return session->source->swap ? drain_as(session, order, true, err)
+				     : drain_as(session, order, false, err);
+}
+
+static void recycle(void *feed, struct chunk *chunk)
+{
+	feed__recycle(feed, chunk);
+}
+
+static void show_progress(const struct session *session, u64 done)
+{
+	const struct session_options *options = session->options;
+
+	if (options->progress)
+		options->progress(options->progress_ctx, done, session->source->size);
+}
+
+static int pump(struct session *session, struct error *err)
+{
+	AUTO(feed__delete_p) struct feed *feed = feed__new(session->source);
+	AUTO(order__exit)
+	struct order order = { .lag = ORDER_LAG, .release = recycle, .ctx = feed };
+	struct chunk *chunk;
+	int got;
+
+	while ((got = feed__next(feed, &chunk, err)) > 0) {
+		u64 taken = chunk->taken;
+
+		order__add(&order, chunk);
+		if (order.held > ORDER_MEMORY + 3 * taken)
+			order__relieve(&order);
+		if (drain(session, &order, err))
+			return -1;
+		show_progress(session, taken);
+	}
+	order__flush(&order);
+	return got ? -1 : drain(session, &order, err);
+}
+
+int session__run(struct session *session, struct error *err)
+{
+	int failed = pump(session, err);
+
+	show_progress(session, UINT64_MAX);
+	coverage__explain(&session->coverage, session->source, &session->warnings);
+	kernel__explain(&session->kernel, &session->warnings);
+	return failed;
+}

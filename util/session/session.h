@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Reads a source in time order, follows its tasks and maps, and hands samples to a tool. */
+#pragma once
+
+#include "util/base/parse.h"
+#include "util/event/sample.h"
+#include "util/session/coverage.h"
+#include "util/session/kernel.h"
+#include "util/session/stacks.h"
+#include "util/session/tasks.h"
+
+#define MAX_HANDLER_FIELDS 10
+
+struct tracepoint_handler {
+	const char *name; /* "kmem:kmalloc"; NULL ends a table */
+	const struct field_spec *fields;
+	/* `values` follow `fields`. False: the sample makes no sense, and counts as damaged. */
+	bool (*fn)(void *ctx, const struct sample *sample, const u64 *values);
+};
+
+/* For tools that want more than tracepoints. Either function may be NULL. */
+struct observer {
+	void *ctx;
+	/* Every sample in the time range. */
+	int (*sample)(void *ctx, const struct sample *sample, struct error *err);
+	/* Every other record, after the session has applied it, with its trailer parsed and
+	 * removed. */
+	int (*record)(void *ctx, struct record record, const struct sample *trailer,
+		      struct error *err);
+};
+
+struct session_options {
+	struct symbol_options symbols;
+	struct time_range time;
+	/* Called often while reading, and with done == UINT64_MAX at the end. `total` may be 0. */
+	void (*progress)(void *ctx, u64 done, u64 total);
+	void *progress_ctx;
+};
+
+struct binding;
+
+struct session {
+	struct source *source;
+	const struct session_options *options;
+	struct kernel kernel;
+	struct tasks tasks;
+	struct stacks stacks;
+	struct coverage coverage;
+	u64 first_time; /* of the samples in the time range */
+	u64 last_time;
+	struct strlist warnings; /* about the input and its symbols; complete after the run */
+
+	struct observer observer;
+	struct binding *bindings;    /* by evsel */
+	struct map frame_of_address; /* both hold until a module comes or goes */
+	struct map stack_of_chain;
+	u64 chain_seed;
+};
+
+/* Takes over the source, even on failure. The options must outlive the session. */
+struct session *session__new(struct source *source, const struct session_options *options,
+			     struct error *err);
+void session__delete(struct session *session);
+DEFINE_AUTO(struct session, session__delete)
+
+/* The first recorded event that is this tracepoint, or NULL. */
+const struct evsel *session__tracepoint(const struct session *session, const char *name);
+/* Returns how many recorded events the table's handlers took, or -1. */
+int session__bind(struct session *session, const struct tracepoint_handler *table, void *ctx,
+		  struct error *err);
+/* An error, with the cause and the remedy, if some tracepoint has no format. */
+int session__need_formats(const struct session *session, struct error *err);
+
+int session__run(struct session *session, struct error *err);
+
+u32 session__new_frame(struct session *session, u64 address);
+
+/* The frame, in `stacks`, of a kernel address at this moment of the recording. */
+static inline u32 session__frame(struct session *session, u64 address)
+{
+	u32 frame = (u32)map__get(&session->frame_of_address, address);
+
+	return likely(frame) ? frame : session__new_frame(session, address);
+}
+
+/* The kernel part of the sample's call chain, in `stacks`; 0 if it has none. */
+u32 session__stack(struct session *session, const struct sample *sample);
