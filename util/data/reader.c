@@ -168,7 +168,8 @@ static int open_first_lane(struct reader *r, const char *path, struct error *err
 
 	if (!in && errno == ENOENT)
 		return error__set(err,
-				  "'%s' does not exist; make a recording with 'kmperf kmem "
+				  "cannot open '%s': No such file or directory; make a recording "
+				  "with 'kmperf kmem "
 				  "record', or name one with -i",
 				  path);
 	if (!in && errno == EACCES)

@@ -15,11 +15,11 @@ enum fact {
 	NR_FACTS,
 };
 
-/* Whatever the recorded kernel's own numbers were. */
+/* Numbered as since Linux 4.4, whatever the recorded kernel's own numbers were. */
 enum migratetype {
 	MIGRATE_UNMOVABLE,
-	MIGRATE_RECLAIMABLE,
 	MIGRATE_MOVABLE,
+	MIGRATE_RECLAIMABLE,
 	MIGRATE_RESERVED,
 	MIGRATE_CMA_OR_ISOLATED,
 	MIGRATE_UNKNOWN,

@@ -51,10 +51,11 @@ static u64 page_caller(struct key_context *ctx, const u64 *facts)
 static void show_migratetype(struct key_context *ctx UNUSED, u64 value, struct table *table UNUSED,
 			     union cell *cells)
 {
-	static const char *const names[] = { "Unmovable", "Reclaimable", "Movable", "Reserved",
+	static const char *const names[] = { "Unmovable", "Movable", "Reclaimable", "Reserved",
 					     "CMA/Isolated" };
 
-	cells->text = value < ARRAY_SIZE(names) ? names[value] : NULL;
+	cells[0].text = value < ARRAY_SIZE(names) ? names[value] : NULL;
+	cells[1].number = cells[0].text ? (s64)value : CELL_UNKNOWN;
 }
 
 static void show_gfp(struct key_context *ctx, u64 value, struct table *table, union cell *cells)
@@ -78,9 +79,11 @@ const struct key key_page_caller = { BIT(FACT_STACK), page_caller, show_frame, F
 const struct key key_pointer = { BIT(FACT_ADDRESS), .columns = { { "ptr", COL_ADDRESS } } };
 const struct key key_pfn = { BIT(FACT_ADDRESS), .columns = { { "pfn", COL_ID } } };
 const struct key key_order = { BIT(FACT_ORDER), .columns = { { "order", COL_ID } } };
-const struct key key_migratetype = {
-	BIT(FACT_MIGRATETYPE), NULL, show_migratetype, { { "migratetype", COL_TEXT } }
-};
+const struct key key_migratetype = { BIT(FACT_MIGRATETYPE),
+				     NULL,
+				     show_migratetype,
+				     { { "migratetype", COL_TEXT },
+				       { "migratetype_id", COL_ID } } };
 const struct key key_gfp = {
 	BIT(FACT_GFP), NULL, show_gfp, { { "gfp", COL_TEXT }, { "gfp_flags", COL_ADDRESS } }
 };

@@ -35,7 +35,7 @@ static const struct sort_key page_sort_keys[] = {
 	{ "bytes", "bytes_allocated", "outstanding_bytes" },
 	{ "hit", "allocations", "outstanding_allocations" },
 	{ "order", "order" },
-	{ "migtype", "migratetype" },
+	{ "migtype", "migratetype_id" },
 	{ "gfp", "gfp_flags" },
 	{ "outstanding", "outstanding_bytes" },
 	{ "peak", "peak_bytes" },

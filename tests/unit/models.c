@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Seeded properties of the merge, the object table and the page ranges, against naive models. */
+#include "util/session/order.h"
+#include "util/kmem/objects.h"
+#include "util/kmem/ranges.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+#define SEEDS 200
+
+static u32 below(u64 *state, u32 bound)
+{
+	return (u32)(hash__word(1, ++*state) >> 32) % bound;
+}
+
+static void release(void *ctx, struct chunk *chunk)
+{
+	--*(size_t *)ctx;
+	chunk__exit(chunk);
+	free(chunk);
+}
+
+struct delivery {
+	u64 time;
+	u64 serial;
+	u64 count;
+};
+
+/* Each record is its serial number in the file, so sorted order means that (time, serial) rises. */
+static void drain(struct order *order, struct delivery *last)
+{
+	struct ordered item;
+
+	while (order__next(order, &item)) {
+		u64 serial = load_u64(item.record, false);
+
+		assert_true(item.entry->time > last->time ||
+			    (item.entry->time == last->time && serial > last->serial));
+		*last = (struct delivery){ item.entry->time, serial, last->count + 1 };
+	}
+}
+
+static void merge_equals_a_stable_sort(void **unused UNUSED)
+{
+	for (u64 seed = 0; seed < SEEDS; seed++) {
+		u64 state = seed << 32, serial = 0, floor = 1;
+		size_t held = 0;
+		struct order order = { .lag = below(&state, 300),
+				       .release = release,
+				       .ctx = &held };
+		struct delivery last = { 0 };
+
+		for (u32 chunks = below(&state, 60); chunks; chunks--) {
+			struct chunk *chunk = xcalloc(1, sizeof(*chunk));
+
+			for (u32 left = below(&state, 30); left; left--) {
+				vec__push(&chunk->entries,
+					  (struct chunk_entry){ floor + below(&state, 20),
+								(u32)chunk->data.nr });
+				buffer__u64(&chunk->data, ++serial);
+			}
+			chunk->settled = floor += below(&state, 8);
+			held++;
+			order__add(&order, chunk);
+			drain(&order, &last);
+		}
+		order__flush(&order);
+		drain(&order, &last);
+		assert_int_equal(last.count, serial);
+		order__exit(&order);
+		assert_int_equal(held, 0);
+	}
+}
+
+static void objects_equal_an_array(void **unused UNUSED)
+{
+	enum {
+		ADDRESSES = 1500000
+	};
+	AUTO_FREE u32 *model = xcalloc(ADDRESSES, sizeof(*model));
+	AUTO_FREE struct objects *objects = xcalloc(1, sizeof(*objects));
+	u64 state = 0;
+
+	objects__init(objects);
+	for (u32 step = 1; step < 3 * ADDRESSES; step++) {
+		u32 index = below(&state, ADDRESSES);
+		u64 address = (index + 1ULL) << 20;
+		struct object_place place = objects__find(objects, address);
+
+		assert_int_equal(place.object->address ? place.object->site : 0, model[index]);
+		model[index] = below(&state, 4) ? step : 0;
+		if (model[index])
+			objects__put(objects, place, (struct object){ address, 0, step });
+		else if (place.object->address)
+			objects__remove(objects, place);
+	}
+	objects__exit(objects);
+}
+
+enum {
+	PAGES = 256,
+	BLOCKS = 400
+};
+
+static void cut_and_compare(struct ranges *ranges, u32 *owners, u64 *left, u32 start, u32 count)
+{
+	u64 expected[BLOCKS] = { 0 };
+	struct range_cut cut;
+
+	for (u32 page = start; page < start + count; page++) {
+		expected[owners[page]]++;
+		owners[page] = 0;
+	}
+	while (ranges__cut(ranges, start * ranges->stride, count, &cut)) {
+		expected[cut.site] -= cut.pages;
+		left[cut.site] -= cut.pages;
+		assert_int_equal(cut.last, !left[cut.site]);
+	}
+	for (u32 block = 1; block < BLOCKS; block++)
+		assert_int_equal(expected[block], 0);
+}
+
+static void ranges_equal_single_pages(void **unused UNUSED)
+{
+	for (u64 seed = 0; seed < SEEDS; seed++) {
+		struct ranges ranges = { .stride = seed % 2 ? 56 : 1 };
+		u64 state = seed << 32, left[BLOCKS] = { 0 };
+		u32 owners[PAGES] = { 0 };
+
+		for (u32 block = 1; block < BLOCKS; block++) {
+			u32 count = 1U << below(&state, 6), start = below(&state, PAGES - count);
+
+			cut_and_compare(&ranges, owners, left, start, count);
+			if (below(&state, 2))
+				continue;
+			ranges__add(&ranges, start * ranges.stride, count, block, 0);
+			left[block] = count;
+			for (u32 page = start; page < start + count; page++)
+				owners[page] = block;
+		}
+		ranges__exit(&ranges);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(merge_equals_a_stable_sort),
+		cmocka_unit_test(objects_equal_an_array),
+		cmocka_unit_test(ranges_equal_single_pages),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
