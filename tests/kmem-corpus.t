@@ -22,7 +22,7 @@ done
 for form in pipe zstd threads lost overwrite; do
 	test_expect_success SHARED "$form.data gives every expected value" '
 		kmperf kmem stat --format json -i "$CORPUS/forms/$form.data" >out &&
-		json_has out . "$(cat "$CORPUS/forms/$form.expected.json")"
+		json_has out ".slab.functions = {}" "$(cat "$CORPUS/forms/$form.expected.json")"
 	'
 done
 

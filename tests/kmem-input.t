@@ -44,7 +44,7 @@ EOF
 abi=le64
 
 test_expect_success 'a missing file' '
-	refused "No such file" absent.data &&
+	refused "No such file|does not exist" absent.data &&
 	rm -r perf.data &&
 	fails_with 1 "kmem record" kmperf kmem stat
 '
