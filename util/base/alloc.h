@@ -31,7 +31,7 @@ NEVER_NULL void *must_have(void *allocated);
 
 /* Lets AUTO(NAME_p) release a pointer variable with NAME, unless it is NULL. */
 #define DEFINE_AUTO(type, name)                                                                    \
-	static inline void name##_p(type **held)                                                   \
+	static inline void name##_p(__typeof__(type) **held)                                       \
 	{                                                                                          \
 		if (*held)                                                                         \
 			name(*held);                                                               \

@@ -3,6 +3,7 @@
 
 #include "util/base/text.h"
 #include "util/data/reader.h"
+#include "util/session/borrow.h"
 
 #include <sys/stat.h>
 #include <time.h>
@@ -13,7 +14,9 @@
 
 enum {
 	OPT_TIME = 0x1000,
-	OPT_KALLSYMS
+	OPT_KALLSYMS,
+	OPT_SYMFS,
+	OPT_FORMATS_FROM
 };
 
 static const struct argp_option input_options[] = {
@@ -21,6 +24,12 @@ static const struct argp_option input_options[] = {
 	  "Read FILE, or - for standard input (default: " DEFAULT_INPUT ")" },
 	{ "time", OPT_TIME, "START,STOP", 0, "Use only events between these times, in seconds" },
 	{ "kallsyms", OPT_KALLSYMS, "FILE", 0, "Name addresses from this copy of /proc/kallsyms" },
+	{ "vmlinux", 'k', "FILE", 0, "Name addresses from this kernel image" },
+	{ "symfs", OPT_SYMFS, "DIR", 0,
+	  "Look for symbols under this copy of the recorded machine's root" },
+	{ "formats-from", OPT_FORMATS_FROM, "FILE", 0,
+	  "For a recording that perf never finished: take the tracepoint formats from another of "
+	  "the same kernel" },
 	{ "verbose", 'v', NULL, 0, "Say where the names came from" },
 	{ "force", 'f', NULL, 0, "Accepted as in perf; any readable file is read" },
 	{ 0 },
@@ -44,6 +53,15 @@ static error_t parse_input(int key, char *arg, struct argp_state *state)
 		return 0;
 	case OPT_KALLSYMS:
 		options->session.symbols.kallsyms = arg;
+		return 0;
+	case 'k':
+		options->session.symbols.vmlinux = arg;
+		return 0;
+	case OPT_SYMFS:
+		options->session.symbols.symfs = arg;
+		return 0;
+	case OPT_FORMATS_FROM:
+		options->formats_from = arg;
 		return 0;
 	case 'v':
 		options->verbose = true;
@@ -92,27 +110,48 @@ static const char *default_path(void)
 		       : DEFAULT_INPUT;
 }
 
+static int borrow_formats(const struct input_options *options, struct source *source,
+			  struct error *err)
+{
+	AUTO(source__delete_p) struct source *other = NULL;
+
+	if (!options->formats_from) {
+		source__borrow_running(source);
+		return 0;
+	}
+	other = reader__open(options->formats_from, err);
+	return other ? source__borrow(source, other, err) : error__prefix(err, "--formats-from");
+}
+
 struct session *input__open(struct input_options *options, struct error *err)
 {
+	AUTO(source__delete_p)
 	struct source *source = reader__open(options->path ? options->path : default_path(), err);
 
+	if (!source || (source__lacks_formats(source) && borrow_formats(options, source, err)))
+		return NULL;
 	if (isatty(STDERR_FILENO)) {
 		options->session.progress = show_progress;
 		options->session.progress_ctx = options;
 		options->next_progress = now() + FIRST_PROGRESS;
 	}
-	return source ? session__new(source, &options->session, err) : NULL;
+	return session__new(steal(source), &options->session, err);
 }
 
 void input__tell(const struct input_options *options, const struct session *session)
 {
 	const struct kernel *kernel = &session->kernel;
-	AUTO_FREE char *where = NULL;
+	const struct placed_symbols *tables[] = { &kernel->core, &kernel->kallsyms };
 
-	if (!options->verbose || !kernel->symbols.origin)
-		return;
-	where = text__printable(kernel->symbols.where);
-	fprintf(stderr,
-		"kmperf: kernel symbols from %s, shifted by %#llx; %llu address%s had no name\n",
-		where, kernel->shift, kernel->unnamed, kernel->unnamed == 1 ? "" : "es");
+	for (size_t i = 0; options->verbose && i < ARRAY_SIZE(tables); i++) {
+		AUTO_FREE char *where = tables[i]->symbols.origin
+						? text__printable(tables[i]->symbols.where)
+						: NULL;
+
+		if (where)
+			fprintf(stderr, "kmperf: kernel symbols from %s, shifted by %#llx\n", where,
+				tables[i]->shift);
+	}
+	if (options->verbose && kernel->searched)
+		fprintf(stderr, "kmperf: kernel addresses with no name: %llu\n", kernel->unnamed);
 }

@@ -8,6 +8,7 @@
 struct input_options {
 	const char
 		*path; /* NULL: perf.data, or standard input if that is a pipe and there is none */
+	const char *formats_from;
 	bool verbose;
 	struct session_options session;
 	u64 next_progress;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/data/feature.h"
 
-#include "util/base/parse.h"
 #include "util/data/tracing.h"
 
 #define MAX_NODES 1024
@@ -86,7 +85,6 @@ static void read_event_names(struct evlist *list, struct cursor *c)
 
 static int read_nodes(struct env *env, struct cursor *c, struct error *err)
 {
-	AUTO(cpulist__exit) struct cpulist cpus = { 0 };
 	u32 count = cursor__u32(c);
 
 	if (env->nodes.nr)
@@ -94,18 +92,13 @@ static int read_nodes(struct env *env, struct cursor *c, struct error *err)
 	if (count > MAX_NODES)
 		return error__set(err, "%u nodes are over the limit of %d", count, MAX_NODES);
 	for (; count && !c->overrun; count--) {
-		struct env_node *node = vec__add(&env->nodes);
+		struct env_node node = { cursor__u32(c) };
 
-		node->id = cursor__u32(c);
-		node->total_kb = cursor__u64(c);
-		node->free_kb = cursor__u64(c);
-		node->cpus = read_string(c);
-		if (parse_cpulist(node->cpus, &cpus, err))
+		node.total_kb = cursor__u64(c);
+		node.free_kb = cursor__u64(c);
+		node.cpus = read_string(c);
+		if (env__add_node(env, node, err))
 			return -1;
-		vec__for_each(cpu, &cpus) {
-			vec__extend(&env->cpu_nodes, *cpu + 1);
-			env->cpu_nodes.at[*cpu] = node->id + 1;
-		}
 	}
 	return 0;
 }

@@ -29,8 +29,7 @@ static void stop(struct framer *f, u64 offset, const char *cause)
 {
 	f->ended = true;
 	if (!f->damage)
-		f->damage = xasprintf("'%s', offset %llu: %s; only what comes before is counted",
-				      stream__name(f->in), offset, cause);
+		f->damage = xasprintf("'%s', offset %llu: %s", stream__name(f->in), offset, cause);
 }
 
 /* The usual case, kept tight. Stops at anything but a whole sample. */
@@ -108,6 +107,7 @@ static void unpack(struct framer *f, struct chunk *chunk, size_t start, size_t e
 				      end - start - f->packed_done, false);
 		made = decoder__run(f->decoder, &packed, data->at + data->nr, UNPACK_STEP, &err);
 		if (made < 0) {
+			f->undecodable = true;
 			stop(f, place, err.text);
 			return;
 		}
@@ -184,6 +184,7 @@ static void finish(struct framer *f)
 	u64 offset = stream__offset(f->in);
 
 	f->ended = true;
+	f->cut_short = f->end == NO_END || offset < f->end;
 	if (f->carry.nr || f->payload_left || f->inner_carry.nr)
 		stop(f, offset - f->carry.nr, "the last record is cut short");
 	else if ((f->end != NO_END && offset < f->end) || stream__cut_short(f->in))

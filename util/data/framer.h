@@ -13,7 +13,9 @@ struct framer {
 	struct stream *in; /* owned */
 	u64 end;
 	bool ended;
-	char *damage; /* why it ended early, as a warning */
+	char *damage;	/* where and why it ended early */
+	bool cut_short; /* that was only for want of bytes */
+	bool undecodable;
 
 	struct buffer carry;	     /* read, but not yet a whole record */
 	u64 payload_left;	     /* bytes that follow the last record, outside its size */

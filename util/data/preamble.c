@@ -3,9 +3,11 @@
 
 #include "util/data/attr.h"
 #include "util/data/feature.h"
+#include "util/event/note.h"
 
 #define MAX_PREAMBLE (64 * MIB)
 #define EVENT_UPDATE_NAME 2
+#define MAX_LANDMARKS (4 * KIB)
 
 /* Android's simpleperf. */
 enum {
@@ -18,6 +20,7 @@ enum {
 struct scan {
 	struct source *source;
 	struct buffer joined; /* the pieces of a split record */
+	struct note_reader notes;
 	u64 offset;
 };
 
@@ -86,6 +89,34 @@ static void take_joined(struct scan *scan)
 	scan->joined.nr = 0;
 }
 
+/* Our recorder writes the features early too, for a file that is never finished. */
+static void take_note(struct scan *scan, struct record record)
+{
+	const struct note *note = &scan->notes.note;
+	struct error ignored;
+	struct cursor c;
+	u64 time, bit;
+	u32 kind;
+
+	if (!scan->source->incomplete || !note__peek(record, &kind, &time) ||
+	    kind != NOTE_FEATURE || note_reader__add(&scan->notes, record, &ignored) <= 0)
+		return;
+	c = cursor__over(note->payload.at, note->payload.nr, record.body.swap);
+	bit = cursor__u64(&c);
+	feature__read(scan->source, bit, c, scan->offset);
+}
+
+static void take_landmark(struct buffer *landmarks, struct record record)
+{
+	const char *name = (record.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL
+				   ? "[kernel.kallsyms]"
+				   : "[vdso]";
+
+	if (landmarks->nr < MAX_LANDMARKS &&
+	    memmem(record.body.at, cursor__left(&record.body), name, strlen(name)))
+		buffer__put(landmarks, record.body.at - RECORD_HEADER_SIZE, record.size);
+}
+
 static int take(struct scan *scan, struct record record, struct error *err)
 {
 	struct source *source = scan->source;
@@ -93,6 +124,13 @@ static int take(struct scan *scan, struct record record, struct error *err)
 	u64 bit;
 
 	switch (record.type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		take_landmark(&source->landmarks, record);
+		break;
+	case RECORD_EVENT_TYPE:
+		take_note(scan, record);
+		break;
 	case RECORD_ATTR:
 		return take_attr(scan, *c, err);
 	case RECORD_FEATURE:
@@ -181,6 +219,7 @@ int preamble__read(struct preamble *preamble, struct source *source, struct fram
 	failed = read_ahead(preamble, &scan, framer, err);
 	framer->tracing_data = framer->payload = NULL;
 	buffer__exit(&scan.joined);
+	note_reader__exit(&scan.notes);
 	if (failed)
 		return -1;
 	if (tracing.nr)

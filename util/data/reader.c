@@ -135,6 +135,24 @@ static void describe(struct reader *r, struct lane *lane, struct chunk *chunk)
 		chunk->settled = 0;
 }
 
+/*
+ * A stream has no stated end, and may stop or turn to rubbish where its writer
+ * died: what came before still counts. Within a finished file, damage is an error.
+ */
+static int judge_damage(struct source *source, const struct lane *lane, struct error *err)
+{
+	const struct framer *framer = &lane->framer;
+
+	if (!source->incomplete &&
+	    (framer->undecodable || (!framer->cut_short && lane->data.end != NO_END)))
+		return error__set(err, "%s; the file is damaged, so copy or record it again",
+				  framer->damage);
+	if (!source->incomplete || !framer->cut_short)
+		strlist__addf(&source->warnings, "%s; only what comes before is counted",
+			      framer->damage);
+	return 0;
+}
+
 static int reader__read(struct source *source, struct chunk *chunk, struct error *err)
 {
 	struct reader *r = container_of(source, struct reader, source);
@@ -152,10 +170,8 @@ static int reader__read(struct source *source, struct chunk *chunk, struct error
 			return got;
 		lane->done = true;
 		chunk__reset(chunk);
-		/* A file that is known to be incomplete has been warned of already. */
-		if (lane->framer.damage &&
-		    !(source->incomplete && strstr(lane->framer.damage, "cut short")))
-			strlist__add(&source->warnings, lane->framer.damage);
+		if (lane->framer.damage && judge_damage(source, lane, err))
+			return -1;
 	}
 	return 0;
 }

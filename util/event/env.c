@@ -42,3 +42,17 @@ bool env__release_before(const struct env *env, u64 major, u64 minor)
 		return false;
 	return first < major || (first == major && second < minor);
 }
+
+int env__add_node(struct env *env, struct env_node node, struct error *err)
+{
+	AUTO(cpulist__exit) struct cpulist cpus = { 0 };
+
+	vec__push(&env->nodes, node);
+	if (parse_cpulist(node.cpus, &cpus, err))
+		return -1;
+	vec__for_each(cpu, &cpus) {
+		vec__extend(&env->cpu_nodes, *cpu + 1);
+		env->cpu_nodes.at[*cpu] = node.id + 1;
+	}
+	return 0;
+}

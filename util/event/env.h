@@ -57,6 +57,9 @@ struct env {
 void env__exit(struct env *env);
 void tracing__exit(struct tracing *tracing);
 
+/* Takes over the node's list of CPUs, even if that cannot be parsed. */
+int env__add_node(struct env *env, struct env_node node, struct error *err);
+
 static inline bool env__has(const struct env *env, unsigned int feature)
 {
 	return env->features[feature / 64] & BIT(feature % 64);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/event/source.h"
 
+#include "util/event/note.h"
 #include "util/event/sample.h"
 
 void source__delete(struct source *source)
@@ -9,6 +10,7 @@ void source__delete(struct source *source)
 		return;
 	free(source->name);
 	free(source->incomplete);
+	buffer__exit(&source->landmarks);
 	strlist__exit(&source->warnings);
 	evlist__exit(&source->evlist);
 	env__exit(&source->env);
@@ -36,8 +38,9 @@ struct chunk_entry source__classify_other(const struct source *source, const u8 
 	const struct evsel *evsel = NULL;
 	struct sample trailer;
 	u16 back_id;
+	u32 kind;
 
-	if (record.type >= RECORD_USER_START || !list->nr)
+	if (note__peek(record, &kind, &entry.time) || record.type >= RECORD_USER_START || !list->nr)
 		return entry;
 	back_id = list->at[0]->layout.back_id;
 	if (back_id && back_id <= cursor__left(&record.body))

@@ -34,6 +34,9 @@ struct source {
 	u64 size; /* 0 if unknown */
 	struct env env;
 	struct evlist evlist;
+	/* Copies of the map records of the kernel and of some vDSOs, which tell one boot from
+	 * another. */
+	struct buffer landmarks;
 	/* Why the features are missing, if they are: "is cut short: ..." */
 	char *incomplete;
 	/* While reading, only `read` may touch these. */

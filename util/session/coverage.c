@@ -33,7 +33,7 @@ static void add_capped(u64 *sum, u64 more)
 	*sum = MIN(*sum + MIN(more, BIT(62)), BIT(62));
 }
 
-void coverage__note(struct coverage *coverage, const struct evlist *evlist, struct record record)
+bool coverage__note(struct coverage *coverage, const struct evlist *evlist, struct record record)
 {
 	struct cursor *c = &record.body;
 
@@ -56,6 +56,7 @@ void coverage__note(struct coverage *coverage, const struct evlist *evlist, stru
 	default:
 		break;
 	}
+	return !c->overrun;
 }
 
 void coverage__explain(const struct coverage *coverage, const struct source *source,

@@ -17,8 +17,8 @@ struct coverage {
 };
 
 void coverage__exit(struct coverage *coverage);
-/* Takes any record but a sample, without its trailer. */
-void coverage__note(struct coverage *coverage, const struct evlist *evlist, struct record record);
+/* Takes any record but a sample, without its trailer. False if it is too short. */
+bool coverage__note(struct coverage *coverage, const struct evlist *evlist, struct record record);
 
 static inline u64 coverage__lost(const struct coverage *coverage)
 {

@@ -1,66 +1,57 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/session/kernel.h"
 
+#include "util/base/file.h"
 #include "util/base/parse.h"
-
-#define CORE_NAME "[kernel.kallsyms]"
-#define MAX_MODULE_LOADS 16384
 
 int kernel__init(struct kernel *kernel, const struct env *env, const struct symbol_options *options,
 		 struct error *err)
 {
-	*kernel = (struct kernel){ .env = env };
-	return kernel_symbols__load_named(&kernel->symbols, options, err);
+	*kernel = (struct kernel){ env, options };
+	if (options->symfs && access(options->symfs, X_OK))
+		return error__sys(err, "cannot use the --symfs directory '%s'", options->symfs);
+	if (options->vmlinux &&
+	    kernel_symbols__of_vmlinux(&kernel->core.symbols, options->vmlinux, err))
+		return -1;
+	return options->kallsyms
+		       ? kernel_symbols__of_kallsyms(&kernel->kallsyms.symbols, options->kallsyms,
+						     SYMBOLS_NAMED, err)
+		       : 0;
 }
 
 void kernel__exit(struct kernel *kernel)
 {
-	vec__for_each(load, &kernel->modules) {
-		free((*load)->name);
-		free((*load)->path);
-		free(*load);
-	}
-	vec__exit(&kernel->modules);
-	kernel_symbols__exit(&kernel->symbols);
+	modules__exit(&kernel->modules);
+	kernel_symbols__exit(&kernel->core.symbols);
+	kernel_symbols__exit(&kernel->kallsyms.symbols);
+	strlist__exit(&kernel->warnings);
+	free(kernel->recorded_symbols);
 	free(kernel->anchor);
-}
-
-/* "[snd_pcm]" and "/lib/modules/.../snd-pcm.ko.xz" give "snd_pcm". NULL for anything else. */
-static char *module_name(const char *path)
-{
-	const char *base = basename(path), *suffix = strstr(base, ".ko");
-	char *name;
-
-	if (path[0] == '[' && ends_with(path, "]"))
-		name = xstrndup(path + 1, strlen(path) - 2);
-	else if (suffix)
-		name = xstrndup(base, (size_t)(suffix - base));
-	else
-		return NULL;
-	for (char *dash = name; (dash = strchr(dash, '-'));)
-		*dash = '_';
-	return name;
 }
 
 void kernel__map(struct kernel *kernel, const struct mapping *mapping)
 {
-	AUTO_FREE char *name = module_name(mapping->name);
-	struct module_load *load;
-
-	if (starts_with(mapping->name, CORE_NAME)) {
-		free(kernel->anchor);
-		kernel->anchor = xstrdup(mapping->name + strlen(CORE_NAME));
-		kernel->anchor_address = mapping->pgoff;
-		kernel->build_id = mapping->build_id;
-		/* With addresses hidden, perf maps everything from 0. */
-		kernel->start = mapping->start ? mapping->start : mapping->pgoff;
-		kernel->end = kernel->start ? mapping->end : 0;
-	} else if (name && mapping->start && kernel->modules.nr < MAX_MODULE_LOADS) {
-		load = xcalloc(1, sizeof(*load));
-		*load = (struct module_load){ steal(name), xstrdup(mapping->name), mapping->start,
-					      mapping->end, mapping->build_id };
-		vec__push(&kernel->modules, load);
+	if (!starts_with(mapping->name, CORE_MAP_NAME)) {
+		modules__map(&kernel->modules, mapping);
+		return;
 	}
+	free(kernel->anchor);
+	kernel->anchor = xstrdup(mapping->name + strlen(CORE_MAP_NAME));
+	kernel->anchor_address = mapping->pgoff;
+	kernel->build_id = mapping->build_id;
+	/* With addresses hidden, perf maps everything from 0. */
+	kernel->start = mapping->start ? mapping->start : mapping->pgoff;
+	kernel->end = kernel->start ? mapping->end : 0;
+}
+
+int kernel__note(struct kernel *kernel, const struct note *note, struct error *err)
+{
+	kernel->follows_modules = true;
+	if (note->kind != NOTE_KALLSYMS)
+		return modules__note(&kernel->modules, note, err);
+	free(kernel->recorded_symbols);
+	kernel->recorded_symbols = xstrdup((const char *)note->payload.at);
+	return 0;
 }
 
 static struct build_id recorded_build_id(const struct kernel *kernel, struct build_id known,
@@ -73,133 +64,222 @@ static struct build_id recorded_build_id(const struct kernel *kernel, struct bui
 	return known;
 }
 
-static void find_symbols(struct kernel *kernel)
+static void find_shift(struct kernel *kernel, struct placed_symbols *placed)
 {
-	const struct symbol *anchor;
+	const struct symbol *anchor =
+		kernel->anchor_address
+			? symtab__find_name(&placed->symbols.table, NULL, kernel->anchor)
+			: NULL;
 
-	kernel->searched = true;
-	kernel->build_id = recorded_build_id(kernel, kernel->build_id, CORE_NAME);
-	kernel_symbols__search(&kernel->symbols, &kernel->build_id);
-	anchor = kernel->anchor_address
-			 ? symtab__find_name(&kernel->symbols.table, NULL, kernel->anchor)
-			 : NULL;
-	if (anchor)
-		kernel->shift = anchor->start - kernel->anchor_address;
+	placed->shift = anchor ? anchor->start - kernel->anchor_address : 0;
+	if (placed->shift % env__page_size(kernel->env))
+		strlist__addf(&kernel->warnings,
+			      "'%s' seems to be of another kernel, so names may be wrong: its %s "
+			      "is not a whole number of pages from the recorded one",
+			      placed->symbols.where, kernel->anchor);
 }
 
-bool kernel__has_symbols(struct kernel *kernel)
+static void refuse_foreign_vmlinux(struct kernel *kernel)
 {
-	if (!kernel->searched)
-		find_symbols(kernel);
-	return kernel->symbols.origin;
+	struct kernel_symbols *symbols = &kernel->core.symbols;
+
+	if (!symbols->build_id.size || !kernel->build_id.size ||
+	    build_id__equal(&symbols->build_id, &kernel->build_id))
+		return;
+	strlist__addf(&kernel->warnings,
+		      "'%s' is not used: its build id is %s, and the recorded kernel's is %s",
+		      symbols->where, build_id__text(&symbols->build_id).text,
+		      build_id__text(&kernel->build_id).text);
+	kernel_symbols__exit(symbols);
+}
+
+static void find_symbols(struct kernel *kernel)
+{
+	AUTO_FREE char *noted = steal(kernel->recorded_symbols);
+	const char *recorded = noted ? noted : kernel->env->tracing.kallsyms;
+	struct kernel_symbols *core = &kernel->core.symbols;
+	struct error err;
+
+	kernel->searched = true;
+	kernel->build_id = recorded_build_id(kernel, kernel->build_id, CORE_MAP_NAME);
+	refuse_foreign_vmlinux(kernel);
+	if (!core->origin && !kernel->kallsyms.symbols.origin &&
+	    (!recorded || kernel_symbols__of_text(core, recorded, &err)))
+		kernel_symbols__search(
+			core, &(struct kernel_identity){ kernel->build_id, kernel->env->release },
+			kernel->options);
+	find_shift(kernel, &kernel->core);
+	find_shift(kernel, &kernel->kallsyms);
+}
+
+static const struct placed_symbols *for_core(const struct kernel *kernel)
+{
+	return kernel->core.symbols.origin || !kernel->kallsyms.symbols.origin ? &kernel->core
+									       : &kernel->kallsyms;
+}
+
+/* The cache's kallsyms may be of a boot that had other builds of the modules. */
+static const struct placed_symbols *for_modules(const struct kernel *kernel)
+{
+	return kernel->kallsyms.symbols.origin || kernel->core.symbols.origin == SYMBOLS_FOUND
+		       ? &kernel->kallsyms
+		       : &kernel->core;
 }
 
 /* A module's code begins on a page of its own, wherever a boot or a reload puts it. */
-static void place_module(const struct kernel *kernel, struct module_load *load)
+static bool place_in_kallsyms(const struct kernel *kernel, struct module_load *load)
 {
-	const struct symbol *first = symtab__find_name(&kernel->symbols.table, load->name, NULL);
+	const struct placed_symbols *placed = for_modules(kernel);
+	const struct symbol *first = symtab__find_name(&placed->symbols.table, load->name, NULL);
 	u64 page = ~(u64)(env__page_size(kernel->env) - 1);
-	struct build_id running;
 
-	load->placed = true;
-	load->build_id = recorded_build_id(kernel, load->build_id, load->path);
-	if (!first)
-		return;
-	if (kernel->shift || first->start < (load->start & page) || first->start >= load->end)
+	if (first &&
+	    (placed->shift || first->start < (load->start & page) || first->start >= load->end))
 		load->shift = (first->start & page) - (load->start & page);
-	load->has_symbols = true;
-	if (kernel->symbols.origin != SYMBOLS_RUNNING)
-		return;
-	running = build_id__of_running_module(load->name);
-	load->has_symbols = load->build_id.size ? build_id__equal(&load->build_id, &running)
-						: !kernel->shift && !load->shift;
+	return first;
 }
 
-/* Recorded sizes count data that lies elsewhere, so maps overlap: the nearest start wins. */
-static struct module_load *module_at(const struct kernel *kernel, u64 address)
+static bool place_in_elf(const struct kernel *kernel, struct module_load *load)
 {
-	struct module_load *best = NULL;
+	AUTO(strlist__exit) struct strlist paths = { 0 };
+	AUTO(elf_file__exit) struct elf_file file = { 0 };
+	struct elf_query query = { load->build_id, &paths, ".symtab" };
+	AUTO_FREE u64 *bases = NULL;
 
-	vec__for_each(load, &kernel->modules)
-		if (address >= (*load)->start && address < (*load)->end &&
-		    (!best || (*load)->start >= best->start))
-			best = *load;
-	return best;
-}
-
-static bool name(struct location *location, const struct symbol *symbol, u64 address)
-{
-	location->function = symbol->name;
-	location->offset = address - symbol->start;
-	location->module = symbol->module ? symbol->module : CORE_MODULE;
+	module_load__paths(load, &paths);
+	if (!elf_file__locate(&file, &query, kernel->options, PLACE_ANY) ||
+	    file.header.e_type != ET_REL)
+		return false;
+	bases = xcalloc(elf_file__nr_sections(&file), sizeof(*bases));
+	elf_file__lay_out_module(&file, load->start, false, bases);
+	elf_file__add_symbols(&file, &load->own, load->name, bases);
+	symtab__finish(&load->own);
 	return true;
 }
 
-static const struct symbol *find(const struct kernel *kernel, u64 address, bool mapped)
+/* With no build id to go by, it must lie exactly where it lay, and be as large. */
+static bool is_running(const struct kernel *kernel, const struct module_load *load)
 {
-	return symtab__find(&kernel->symbols.table, address, mapped, env__page_size(kernel->env));
+	struct build_id running = build_id__of_running_module(load->name);
+	AUTO_FREE char *path = xasprintf("/sys/module/%s/coresize", load->name);
+	AUTO_FREE char *size = strchr(load->name, '/') ? NULL : file__first_line(path);
+
+	if (load->build_id.size)
+		return build_id__equal(&load->build_id, &running);
+	return !for_modules(kernel)->shift && !load->shift && size &&
+	       strtoull(size, NULL, 10) == load->end - load->start;
+}
+
+static void place_module(struct kernel *kernel, struct module_load *load)
+{
+	enum symbol_origin origin = for_modules(kernel)->symbols.origin;
+	struct error ignored;
+
+	load->placed = true;
+	if (load->own.symbols.nr)
+		return;
+	/* Two loads of one name need not be one build, so a note must give its own. */
+	if (!load->noted)
+		load->build_id = recorded_build_id(kernel, load->build_id, load->path);
+	load->in_kallsyms = (origin == SYMBOLS_NAMED || origin == SYMBOLS_RECORDED) &&
+			    place_in_kallsyms(kernel, load);
+	if (load->in_kallsyms || place_in_elf(kernel, load))
+		return;
+	if (!kernel->tried_running && origin != SYMBOLS_RUNNING &&
+	    !kernel->kallsyms.symbols.origin &&
+	    !kernel_symbols__of_running(&kernel->kallsyms.symbols, &kernel->build_id, &ignored))
+		find_shift(kernel, &kernel->kallsyms);
+	kernel->tried_running = true;
+	load->in_kallsyms = for_modules(kernel)->symbols.origin == SYMBOLS_RUNNING &&
+			    place_in_kallsyms(kernel, load) && is_running(kernel, load);
+}
+
+/* Names the address if the table has a function of that module (NULL: the core) there. */
+static bool name_from(const struct kernel *kernel, const struct symtab *table, u64 address,
+		      bool mapped, const char *module, struct location *location)
+{
+	const struct symbol *symbol =
+		symtab__find(table, address, mapped, env__page_size(kernel->env));
+
+	if (!symbol || (module && symbol->module ? strcmp(module, symbol->module) != 0
+						 : module != symbol->module))
+		return false;
+	location->function = symbol->name;
+	location->offset = address - symbol->start;
+	location->module = module ? module : CORE_MODULE;
+	return true;
 }
 
 static bool name_in_module(struct kernel *kernel, struct module_load *load, u64 address,
 			   struct location *location)
 {
-	const struct symbol *symbol =
-		load->has_symbols ? find(kernel, address + load->shift, true) : NULL;
+	const struct symbol *own;
 
-	return symbol && symbol->module && !strcmp(symbol->module, load->name) &&
-	       name(location, symbol, address + load->shift);
+	if (!load->placed)
+		place_module(kernel, load);
+	own = load->own.symbols.at;
+	if (own)
+		return name_from(kernel, &load->own, address, true, own->module, location) &&
+		       (location->module = load->name);
+	return load->in_kallsyms && name_from(kernel, &for_modules(kernel)->symbols.table,
+					      address + load->shift, true, load->name, location);
 }
 
 /*
- * A module that was loaded during the recording has no map. Only symbols that
- * the user vouches for, from the same boot, can name it; and not where a mapped
- * module has gone, since either could have run there.
+ * A module that was loaded during perf's recording has no map. Only symbols
+ * that the user vouches for, from the same boot, can name it; and not where a
+ * mapped module has gone, since either could have run there.
  */
-static bool name_unmapped(struct kernel *kernel, const struct module_load *load, u64 address,
+static bool name_unmapped(const struct kernel *kernel, const struct module_load *load, u64 address,
 			  struct location *location)
 {
-	const struct symbol *symbol = find(kernel, address, false);
+	const struct placed_symbols *placed = for_modules(kernel);
+	const struct symbol *symbol =
+		symtab__find(&placed->symbols.table, address, false, env__page_size(kernel->env));
 
-	if (kernel->symbols.origin != SYMBOLS_NAMED || kernel->shift || !symbol ||
-	    !symbol->module || (load && (!load->has_symbols || load->shift)))
+	if (placed->symbols.origin != SYMBOLS_NAMED || placed->shift || !symbol ||
+	    !symbol->module || (load && (load->noted || !load->in_kallsyms || load->shift)))
 		return false;
-	location->load = NULL;
-	return name(location, symbol, address);
+	location->load = modules__find_name(&kernel->modules, symbol->module);
+	if (kernel->follows_modules && !location->load)
+		return false;
+	return name_from(kernel, &placed->symbols.table, address, false, symbol->module, location);
 }
 
 struct location kernel__locate(struct kernel *kernel, u64 address)
 {
-	bool has_symbols = kernel__has_symbols(kernel);
-	struct module_load *load = module_at(kernel, address);
+	struct module_load *load = modules__find(&kernel->modules, address);
 	bool in_core = !load && address >= kernel->start && address < kernel->end;
 	struct location location = { .load = load };
-	const struct symbol *symbol = load ? NULL : find(kernel, address + kernel->shift, in_core);
+	const struct placed_symbols *core;
 
-	if (load)
-		location.module = load->name;
-	else if (in_core || !kernel->end)
-		location.module = CORE_MODULE;
-	if (load && !load->placed)
-		place_module(kernel, load);
-	if (symbol && !symbol->module)
-		name(&location, symbol, address + kernel->shift);
-	else if (!has_symbols || !((load && name_in_module(kernel, load, address, &location)) ||
-				   name_unmapped(kernel, load, address, &location)))
-		kernel->unnamed++;
-	return location;
+	if (!kernel->searched)
+		find_symbols(kernel);
+	core = for_core(kernel);
+	if (load ? name_in_module(kernel, load, address, &location)
+		 : name_from(kernel, &core->symbols.table, address + core->shift, in_core, NULL,
+			     &location))
+		return location;
+	if (name_unmapped(kernel, load, address, &location))
+		return location;
+	kernel->unnamed++;
+	kernel->unnamed_outside += !in_core && kernel->end && address >> 12;
+	return (struct location){ .module = load		      ? load->name
+					    : in_core || !kernel->end ? CORE_MODULE
+								      : NULL,
+				  .load = load };
 }
 
 void kernel__explain(const struct kernel *kernel, struct strlist *warnings)
 {
-	const struct kernel_symbols *symbols = &kernel->symbols;
+	const struct kernel_symbols *symbols = &for_core(kernel)->symbols;
 
-	if (!kernel->searched)
-		return;
-	if (!symbols->origin)
+	strlist__append(warnings, &kernel->warnings);
+	if (kernel->searched && !symbols->origin)
 		strlist__addf(warnings, "kernel addresses have no names: %s", symbols->where);
-	else if (kernel->shift % env__page_size(kernel->env))
-		strlist__addf(warnings,
-			      "'%s' seems to be of another kernel, so names may be wrong: its %s "
-			      "is not a whole number of pages from the recorded one",
-			      symbols->where, kernel->anchor);
+	else if (kernel->unnamed_outside && !kernel->follows_modules &&
+		 for_modules(kernel)->symbols.origin != SYMBOLS_NAMED)
+		strlist__add(warnings, "some addresses outside the core kernel have no names; give "
+				       "--kallsyms the recorded machine's /proc/kallsyms, saved "
+				       "while its modules were still loaded");
 }

@@ -35,6 +35,7 @@ void session__delete(struct session *session)
 {
 	map__exit(&session->frame_of_address);
 	map__exit(&session->stack_of_chain);
+	note_reader__exit(&session->notes);
 	strlist__exit(&session->warnings);
 	coverage__exit(&session->coverage);
 	stacks__exit(&session->stacks);
@@ -105,8 +106,9 @@ int session__need_formats(const struct session *session, struct error *err)
 			continue;
 		if (source->incomplete)
 			return error__set(err,
-					  "'%s' %s, and its tracepoint formats are missing; copy "
-					  "or record it again",
+					  "'%s' %s, and its tracepoint formats are missing; take "
+					  "them from another recording of that kernel with "
+					  "--formats-from FILE, or record it again",
 					  source->name, source->incomplete);
 		return error__set(err, "'%s' lacks the format of the event %s%s%s; record it again",
 				  source->name, (*evsel)->name, source->warnings.nr ? ": " : "",
@@ -163,6 +165,35 @@ static inline int deliver_sample(struct session *session, const struct ordered *
 		       : 0;
 }
 
+static void forget_addresses(struct session *session)
+{
+	map__exit(&session->frame_of_address);
+	map__exit(&session->stack_of_chain);
+}
+
+static bool apply_note(struct session *session, struct record record)
+{
+	const struct note *note = &session->notes.note;
+	struct error ignored;
+	u64 time;
+	u32 kind;
+	int whole;
+
+	if (!note__peek(record, &kind, &time) || kind == NOTE_FEATURE)
+		return true;
+	whole = note_reader__add(&session->notes, record, &ignored);
+	if (whole <= 0)
+		return !whole;
+	if (kind == NOTE_KALLSYMS || kind == NOTE_MODULE_LOAD || kind == NOTE_MODULE_UNLOAD) {
+		forget_addresses(session);
+		if (kernel__note(&session->kernel, note, &ignored))
+			return false;
+	}
+	if (session->observer.note)
+		session->observer.note(session->observer.ctx, note);
+	return true;
+}
+
 static bool apply_mapping(struct session *session, struct record record)
 {
 	struct mapping mapping;
@@ -171,8 +202,7 @@ static bool apply_mapping(struct session *session, struct record record)
 		return false;
 	if ((record.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL) {
 		kernel__map(&session->kernel, &mapping);
-		map__exit(&session->frame_of_address);
-		map__exit(&session->stack_of_chain);
+		forget_addresses(session);
 	}
 	return true;
 }
@@ -188,9 +218,10 @@ static bool apply(struct session *session, struct record record)
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 		return apply_mapping(session, record);
+	case RECORD_EVENT_TYPE:
+		return apply_note(session, record);
 	default:
-		coverage__note(&session->coverage, &session->source->evlist, record);
-		return true;
+		return coverage__note(&session->coverage, &session->source->evlist, record);
 	}
 }
 

@@ -18,7 +18,7 @@ struct tracepoint_handler {
 	bool (*fn)(void *ctx, const struct sample *sample, const u64 *values);
 };
 
-/* For tools that want more than tracepoints. Either function may be NULL. */
+/* For tools that want more than tracepoints. Any function may be NULL. */
 struct observer {
 	void *ctx;
 	/* Every sample in the time range. */
@@ -27,6 +27,8 @@ struct observer {
 	 * removed. */
 	int (*record)(void *ctx, struct record record, const struct sample *trailer,
 		      struct error *err);
+	/* Every whole note, after the session has applied it. */
+	void (*note)(void *ctx, const struct note *note);
 };
 
 struct session_options {
@@ -51,6 +53,7 @@ struct session {
 	struct strlist warnings; /* about the input and its symbols; complete after the run */
 
 	struct observer observer;
+	struct note_reader notes;
 	struct binding *bindings;    /* by evsel */
 	struct map frame_of_address; /* both hold until a module comes or goes */
 	struct map stack_of_chain;

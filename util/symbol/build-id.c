@@ -3,10 +3,9 @@
 
 #include "util/base/cursor.h"
 #include "util/base/file.h"
+#include "util/symbol/elf.h"
 
-#include <elfutils/libdwelf.h>
-#include <fcntl.h>
-#include <sys/stat.h>
+#include <ctype.h>
 
 struct build_id build_id__from(const void *bytes, size_t size)
 {
@@ -49,7 +48,16 @@ struct build_id build_id__of_notes(const void *notes, size_t size, bool swap)
 	return (struct build_id){ 0 };
 }
 
-static struct build_id of_notes_file(const char *path)
+struct build_id build_id__of_text(const char *hex)
+{
+	struct build_id id = { 0 };
+
+	for (; id.size < BUILD_ID_MAX && isxdigit((u8)hex[0]) && isxdigit((u8)hex[1]); hex += 2)
+		id.bytes[id.size++] = (u8)strtoul((char[]){ hex[0], hex[1], '\0' }, NULL, 16);
+	return id;
+}
+
+struct build_id build_id__of_notes_file(const char *path)
 {
 	AUTO(buffer__exit) struct buffer notes = { 0 };
 	struct error ignored;
@@ -61,38 +69,20 @@ static struct build_id of_notes_file(const char *path)
 
 struct build_id build_id__of_running_kernel(void)
 {
-	return of_notes_file("/sys/kernel/notes");
+	return build_id__of_notes_file("/sys/kernel/notes");
 }
 
 struct build_id build_id__of_running_module(const char *name)
 {
 	AUTO_FREE char *path = xasprintf("/sys/module/%s/notes/.note.gnu.build-id", name);
 
-	return strchr(name, '/') ? (struct build_id){ 0 } : of_notes_file(path);
-}
-
-static struct build_id of_descriptor(int fd)
-{
-	struct build_id id = { 0 };
-	const void *bytes;
-	ssize_t size;
-	Elf *elf;
-
-	elf_version(EV_CURRENT);
-	elf = elf_begin(fd, ELF_C_READ, NULL);
-	size = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
-	if (size > 0)
-		id = build_id__from(bytes, (size_t)size);
-	elf_end(elf);
-	return id;
+	return strchr(name, '/') ? (struct build_id){ 0 } : build_id__of_notes_file(path);
 }
 
 struct build_id build_id__of_file(const char *path)
 {
-	struct stat st;
-	/* A path from a recording may name a device, which must not even be opened. */
-	AUTO_CLOSE int fd =
-		!stat(path, &st) && S_ISREG(st.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	AUTO(elf_file__exit) struct elf_file file = { 0 };
+	struct error ignored;
 
-	return fd < 0 ? (struct build_id){ 0 } : of_descriptor(fd);
+	return elf_file__open(&file, path, &ignored) ? (struct build_id){ 0 } : file.build_id;
 }

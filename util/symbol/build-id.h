@@ -22,6 +22,8 @@ struct build_id_text build_id__text(const struct build_id *id);
 
 /* Each of these gives an unknown id where there is none to read. */
 struct build_id build_id__of_notes(const void *notes, size_t size, bool swap);
+struct build_id build_id__of_notes_file(const char *path);
+struct build_id build_id__of_text(const char *hex);
 struct build_id build_id__of_running_kernel(void);
 struct build_id build_id__of_running_module(const char *name);
 struct build_id build_id__of_file(const char *path);

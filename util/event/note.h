@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * What kmperf stores in a recording beyond perf's own records. A note travels
+ * in records of the obsolete type EVENT_TYPE, which every perf passes over, so
+ * it works alike in a file, in a pipe and in a file that was never finished.
+ * Documentation/format.md has the layout.
+ */
+#pragma once
+
+#include "util/base/buffer.h"
+#include "util/base/error.h"
+#include "util/event/record.h"
+
+/* Numbers are part of the format. A reader passes over kinds that it does not know. */
+enum note_kind {
+	NOTE_FEATURE = 1,	/* u64 bit, then the feature's body; before the first sample */
+	NOTE_KALLSYMS = 2,	/* the core kernel's lines of /proc/kallsyms */
+	NOTE_MODULE_LOAD = 3,	/* see util/session/modules.h */
+	NOTE_MODULE_UNLOAD = 4, /* the module's name */
+};
+
+struct note {
+	u32 kind;
+	u64 time;	       /* on the events' clock; 0: before every sample */
+	struct buffer payload; /* followed by a NUL that is not counted */
+};
+
+/* Appends the note's records. They must reach the file together, with nothing between them. */
+void note__write(struct buffer *out, enum note_kind kind, u64 time, const void *payload,
+		 size_t size);
+
+/* Whether the record is a piece of a note, and if so the note's kind and time. */
+bool note__peek(struct record record, u32 *kind, u64 *time);
+
+/* A zeroed one is ready. */
+struct note_reader {
+	struct buffer packed;
+	struct note note;
+};
+
+/* Takes a piece. Returns 1 when `note` is whole, 0 if more must come, or -1. */
+int note_reader__add(struct note_reader *reader, struct record record, struct error *err);
+void note_reader__exit(struct note_reader *reader);

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The loads of modules during a recording. Symbols belong to one load, since
+ * the next module may take its address.
+ *
+ * A NOTE_MODULE_LOAD is text: lines of "KEY VALUE", of which unknown ones are
+ * passed over, then the line "symbols" and the module's lines of /proc/kallsyms.
+ *
+ *	name NAME
+ *	build-id HEX		if known
+ *	path PATH		of its file, if known
+ *	code START END		in hexadecimal, for each span that is known
+ */
+#pragma once
+
+#include "util/base/strlist.h"
+#include "util/event/note.h"
+#include "util/session/mapping.h"
+#include "util/symbol/symtab.h"
+
+struct code_span {
+	u64 start;
+	u64 end;
+	struct module_load *load;
+};
+
+struct module_load {
+	char *name;
+	char *path; /* as recorded; may be "[name]" */
+	struct build_id build_id;
+	u64 start; /* of its first span */
+	u64 end;
+	bool noted; /* by our recorder, as opposed to a map record */
+	bool unloaded;
+	u64 load_time; /* 0: before the recording */
+	u64 unload_time;
+
+	struct symtab own; /* at the recorded addresses */
+	bool placed;	   /* whether the next two are known yet */
+	bool in_kallsyms;  /* the kernel's table of symbols can name it */
+	u64 shift;	   /* from a recorded address to one in that table */
+};
+
+/* A zeroed one is empty. */
+struct modules {
+	VEC(struct module_load *) loads; /* every load, in recorded order */
+	VEC(struct code_span) spans;	 /* of those that are loaded now */
+};
+
+void modules__exit(struct modules *modules);
+void modules__map(struct modules *modules, const struct mapping *mapping);
+/* Takes NOTE_MODULE_LOAD and NOTE_MODULE_UNLOAD. */
+int modules__note(struct modules *modules, const struct note *note, struct error *err);
+/* The load whose code holds the address now, or NULL. */
+struct module_load *modules__find(const struct modules *modules, u64 address);
+/* The load of this name that is loaded now, or NULL. */
+struct module_load *modules__find_name(const struct modules *modules, const char *name);
+/* Adds the names that its file may have. */
+void module_load__paths(const struct module_load *load, struct strlist *paths);
+
+/* "[snd_pcm]" and "/lib/modules/.../snd-pcm.ko.xz" give "snd_pcm"; anything else NULL. The caller
+ * frees it. */
+char *module__name_of_path(const char *path);
