@@ -21,7 +21,7 @@ LIBRARY_NAMES := $(foreach l,$(LIBRARIES),$(call library_name,$(l)))
 
 # What `make deps` installs, and what `make deps-dev` adds for linting and comparing with perf.
 PACKAGES := gcc libc6-dev pkg-config $(foreach l,$(LIBRARIES),$(call library_package,$(l))) \
-	asciidoctor jq libcmocka-dev perl python3 python3-zstandard sharness
+	asciidoctor jq libcmocka-dev perl python3 python3-zstandard sharness zstd libdebuginfod1
 DEV_PACKAGES := clang-format clang-tidy flake8 mypy shellcheck time
 APT_GET := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive \
 	apt-get -qq -o DPkg::Lock::Timeout=300

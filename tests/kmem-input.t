@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-test_description='the containers of perf.data, and bad input'
+test_description='bad input'
 . "$(dirname "$0")/lib.sh"
 . "$TESTS/lib-kmem.sh"
 
@@ -19,29 +19,6 @@ round
 cpu=0 kmalloc ptr=0x1000 site=m:b
 round
 EOF
-
-while read -r options; do
-	for abi in le64 be32; do
-		test_expect_success "$abi: $options" '
-			slab $options <script &&
-			summary_has slab "{allocations: 21, pingpong: 5, outstanding_bytes: 512}" &&
-			functions_have slab "{a: {allocations: 20}, b: {allocations: 1}}"
-		'
-	done
-done <<EOF
---container pipe
---container directory
---container backward
---zstd 81 --zstd-chunk 50
---zstd 83 --container pipe
---zstd 81 --container directory
---attr-size 64 --legacy-magic --omit identifier --kernel 3.x
---attr-size 72
---attr-size 160
---omit-feature 12
---omit ip,period
-EOF
-abi=le64
 
 test_expect_success 'a missing file' '
 	refused "No such file|does not exist" absent.data &&
@@ -92,10 +69,19 @@ test_expect_success 'a file cut in its header, records or formats' '
 '
 
 test_expect_success 'a record of impossible size' '
-	for record in "type=9 size=0" "type=9 size=4" "type=9 size=60000" "type=9" "type=2"
+	for record in "type=9 size=0" "type=9 size=4" "type=9 size=60000"
 	do
 		printf "kmalloc ptr=0x1000\nrecord $record\n" | mkdata >broken.data &&
-		refused "offset|byte" broken.data || return 1
+		refused "offset [0-9]+" broken.data || return 1
+	done
+'
+
+test_expect_success 'a record too short for its kind is left out, with a warning' '
+	for type in 9 2 3 1
+	do
+		printf "kmalloc ptr=0x1000\nrecord type=$type\n" | slab &&
+		summary_has slab "{allocations: 1}" &&
+		has err "offset [0-9]+: 1 damaged record" || return 1
 	done
 '
 

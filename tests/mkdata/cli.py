@@ -25,6 +25,7 @@ Verbs, with their keys (KEY alone is required, KEY=VALUE shows the default):
     lost, lost_samples          count
     round                       FINISHED_ROUND
     record                      type misc=0 hex= size=TRUE-SIZE: any record, byte for byte
+    note                        kind, and text or file: a note of kmperf's recorder
     module                      name start= len=0x10000 build_id= mapped=1; optional, and before
                                 the module's first use. mapped=0: only kallsyms has it
     set                         any keys, as defaults for the lines below
@@ -80,6 +81,7 @@ def parse_options() -> argparse.Namespace:
         help="the kernel, but no module, ran N bytes above where kallsyms has it")
     add("--build-id", type=bytes.fromhex, default=bytes(range(1, 21)), metavar="HEX",
         help="the kernel's (0102...14); empty for none")
+    add("--formats", type=Path, metavar="DIR", help="a copy of tracefs's events/kmem to follow")
     add("--unparsable-print-fmt", action="store_true", help="as arm64 has for pages")
 
     add = parser.add_argument_group("the recorder").add_argument

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Callable
 
 from . import gfp
@@ -14,6 +15,7 @@ from .symbols import Symbols
 from .tracepoints import tracepoints
 
 MMAP, LOST, COMM, EXIT, FORK, SAMPLE, MMAP2, LOST_SAMPLES, ROUND = 1, 2, 3, 4, 7, 9, 10, 13, 68
+NOTE, NOTE_MAGIC, NOTE_PIECE = 65, 0x0100667265706d6b, 40
 MISC_KERNEL, MISC_USER, MISC_EXEC, MISC_BUILD_ID = 1, 2, 1 << 13, 1 << 14
 MARKERS = {"@kernel": 2**64 - 128, "@user": 2**64 - 512}
 CONTEXTS = {"task": 0, "hardirq": 0x08, "softirq": 0x10, "nmi": 0x48}
@@ -55,6 +57,8 @@ class Recording:
     def open_events(self, lines: list[Line]) -> None:
         options = self.options
         known = tracepoints(self.machine, options.first_id)
+        for point in known.values() if options.formats else ():
+            point.adopt(options.formats)
         wanted = set(options.events or (event_group(line.verb) for line in lines))
         chained = {line.verb for line in lines if line.has("stack")}
         names = [name for name in [*known, "cpu-clock"] if {name, event_group(name)} & wanted]
@@ -79,7 +83,7 @@ class Recording:
         verbs: dict[str, Callable[[Line], None]] = {
             "comm": self.comm, "fork": self.task, "exit": self.task, "mmap": self.mmap,
             "mmap2": self.mmap, "lost": self.lost, "lost_samples": self.lost, "round": self.round,
-            "module": self.module, "record": self.literal,
+            "module": self.module, "record": self.literal, "note": self.note,
         }
         if name in self.events:
             return self.sample
@@ -185,6 +189,17 @@ class Recording:
         header = self.machine.pack("IHH", line.integer("type"), line.integer("misc", 0),
                                    line.integer("size", 8 + len(body)))
         self.records.append(Record(header + body))
+
+    def note(self, line: Line) -> None:
+        import zstandard  # slow to load, and few tests need it
+
+        text = Path(line.text("file")).read_bytes() if line.has("file") else line.data("text")
+        packed = zstandard.compress(text)
+        head = self.machine.pack("QQI", NOTE_MAGIC, self.origin(line).time, line.integer("kind"))
+        pieces = [packed[at:at + NOTE_PIECE] for at in range(0, len(packed), NOTE_PIECE)]
+        for i, piece in enumerate(pieces):
+            body = self.machine.pack("HH", (i == 0) | (i == len(pieces) - 1) << 1, len(piece))
+            self.records.append(Record(self.machine.record(NOTE, head + body + pad(piece, 8))))
 
     def module(self, line: Line) -> None:
         image = self.symbols.module(line.text("name"))

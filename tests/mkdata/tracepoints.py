@@ -2,7 +2,9 @@
 """The kmem tracepoints of several kernels: their layouts, format texts and payloads."""
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Mapping
 
 from . import gfp
@@ -75,6 +77,7 @@ class Tracepoint:
         self.id = event_id
         self.fields: list[Field] = []
         self.size = 0
+        self.text = ""
         for declaration in common + (["int common_padding"] if old else []) + own:
             ctype, field = declaration.rsplit(" ", 1)
             size = SIZES.get(ctype, machine.long)
@@ -83,7 +86,17 @@ class Tracepoint:
             self.size += size
         self.size += -self.size % machine.long
 
+    def adopt(self, folder: Path) -> None:
+        """Takes the layout of a real kernel, if its tracefs folder has this event."""
+        for path in folder.glob(f"{self.name}/format"):
+            self.text = re.sub(r"ID: \d+", f"ID: {self.id}", path.read_text())
+            found = re.findall(r"field:(.*) (\w+);\s+offset:(\d+);\s+size:(\d+)", self.text)
+            self.fields = [Field(kind, name, int(at), int(size)) for kind, name, at, size in found]
+            self.size = max(field.offset + field.size for field in self.fields)
+
     def format_text(self, unparsable: bool) -> str:
+        if self.text:
+            return self.text
         common = [field for field in self.fields if field.name.startswith("common_")]
         own = self.fields[len(common):]
         printed = [field.printed(self.machine.kernel) for field in own]
