@@ -21,8 +21,9 @@ LIBRARY_NAMES := $(foreach l,$(LIBRARIES),$(call library_name,$(l)))
 
 # What `make deps` installs, and what `make deps-dev` adds for linting and comparing with perf.
 PACKAGES := gcc libc6-dev pkg-config $(foreach l,$(LIBRARIES),$(call library_package,$(l))) \
+	libiberty-dev g++ \
 	asciidoctor jq libcmocka-dev perl python3 python3-zstandard sharness zstd libdebuginfod1
-DEV_PACKAGES := clang-format clang-tidy flake8 mypy shellcheck time
+DEV_PACKAGES := clang libclang-rt-dev clang-format clang-tidy flake8 mypy shellcheck time
 APT_GET := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive \
 	apt-get -qq -o DPkg::Lock::Timeout=300
 
@@ -34,7 +35,7 @@ ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DKMPERF_VERSION='"$(VERSION
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARY_NAMES) 2>/dev/null)) \
 	$(CPPFLAGS)
 ALL_CFLAGS := -std=gnu11 -pthread $(WARNINGS) $(CFLAGS)
-ALL_LDLIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARY_NAMES) 2>/dev/null) -lm \
+ALL_LDLIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARY_NAMES) 2>/dev/null) -liberty -lm \
 	$(LDLIBS)
 LINK = $(if $(V),,@echo '  LINK $@' && )$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
 
@@ -81,6 +82,6 @@ install-bin: $(PROGRAM)
 clean:
 	$(RM) -r $(BUILD) $(PROGRAM)
 
-include Documentation/docs.mk tests/tests.mk tests/lint.mk tests/bench/bench.mk
+include Documentation/docs.mk tests/tests.mk tests/lint.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
 
 -include $(COMMAND_OBJECTS:.o=.d) $(UTIL_OBJECTS:.o=.d)

@@ -19,6 +19,11 @@ bool mapping__parse(struct mapping *mapping, struct record record)
 
 		if (identity && (record.misc & PERF_RECORD_MISC_MMAP_BUILD_ID))
 			mapping->build_id = build_id__from(identity + BUILD_ID_OFFSET, identity[0]);
+		else if (identity)
+			mapping->inode = (struct inode_id){ load_u32(identity, c->swap),
+							    load_u32(identity + 4, c->swap),
+							    load_u64(identity + 8, c->swap),
+							    load_u64(identity + 16, c->swap) };
 		cursor__u64(c); /* protection and flags */
 	}
 	mapping->name = cursor__string(c);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "util/event/record.h"
-#include "util/symbol/build-id.h"
+#include "util/symbol/dso.h"
 
 struct mapping {
 	u32 pid;
@@ -11,6 +11,7 @@ struct mapping {
 	u64 end;
 	u64 pgoff;
 	struct build_id build_id;
+	struct inode_id inode;
 	const char *name; /* within the record */
 };
 

@@ -5,6 +5,8 @@
 #include "util/session/session.h"
 
 #define UNKNOWN_DSO "[unknown]"
+/* As in perf. Outer frames beyond it are left out. */
+#define MAX_CHAIN_DEPTH 127
 
 /* Its texts live as long as the resolver, and equal texts are equal pointers. */
 struct place {

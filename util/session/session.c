@@ -237,6 +237,8 @@ static int deliver_other(struct session *session, const struct ordered *item, st
 	trailer.time = item->entry->time;
 	if (!apply(session, record))
 		note_damage(session, item);
+	if (session->follow)
+		session->follow(session->follow_ctx, record);
 	return session->observer.record
 		       ? session->observer.record(session->observer.ctx, record, &trailer, err)
 		       : 0;

@@ -53,6 +53,9 @@ struct session {
 	struct strlist warnings; /* about the input and its symbols; complete after the run */
 
 	struct observer observer;
+	/* Set by a resolver, which sees every record but samples before the observer does. */
+	void (*follow)(void *ctx, struct record record);
+	void *follow_ctx;
 	struct note_reader notes;
 	struct binding *bindings;    /* by evsel */
 	struct map frame_of_address; /* both hold until a module comes or goes */

@@ -57,7 +57,7 @@ static const char *section_name(const struct elf_file *file, const GElf_Shdr *he
 	return elf_strptr(file->elf, strings, header->sh_name) ?: "";
 }
 
-static Elf_Scn *find_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
+Elf_Scn *elf_file__section(const struct elf_file *file, const char *name, GElf_Shdr *header)
 {
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
 		if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
@@ -70,7 +70,7 @@ bool elf_file__has_section(const struct elf_file *file, const char *name)
 {
 	GElf_Shdr header;
 
-	return find_section(file, name, &header);
+	return elf_file__section(file, name, &header);
 }
 
 static bool convert(const struct elf_file *file, const GElf_Sym *sym, const u64 *section_bases,
@@ -117,8 +117,8 @@ void elf_file__add_symbols(const struct elf_file *file, struct symtab *tab, cons
 			   const u64 *section_bases)
 {
 	GElf_Shdr header;
-	Elf_Scn *section =
-		find_section(file, ".symtab", &header) ?: find_section(file, ".dynsym", &header);
+	Elf_Scn *section = elf_file__section(file, ".symtab", &header)
+				   ?: elf_file__section(file, ".dynsym", &header);
 	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
 	GElf_Sym sym;
 

@@ -21,6 +21,8 @@ struct elf_file {
 int elf_file__open(struct elf_file *file, const char *path, struct error *err);
 void elf_file__exit(struct elf_file *file);
 bool elf_file__has_section(const struct elf_file *file, const char *name);
+/* NULL unless the file holds its contents. */
+Elf_Scn *elf_file__section(const struct elf_file *file, const char *name, GElf_Shdr *header);
 
 /*
  * Adds the symbols of .symtab, or else of .dynsym, without finishing the table.
