@@ -116,14 +116,14 @@ while read -r device abi kernel; do
 		kmalloc ptr=0x1000 req=20 bytes=32 node=1 site=a
 		kmem_cache_alloc ptr=0x2000 bytes=64 site=a
 		kfree ptr=0x2000
-		mm_page_alloc pfn=8 order=3 gfp=0x1 stack=__alloc_pages,b
+		mm_page_alloc pfn=8 order=3 gfp=0x40 stack=__alloc_pages,b
 		mm_page_alloc pfn=none stack=__alloc_pages,b
 		mm_page_free pfn=10 order=1
 		END
 		kmem_stat --slab --page --caller --format json &&
 		summary_has slab "{bytes_requested: 84, outstanding_bytes: 32, cross_node: 1}" &&
 		functions_have page "{b: {allocations: 1, failed: 1, outstanding_bytes: 24576}}" &&
-		json_is out ".page.callers[0].gfp | test(\"GFP_DMA\")" true
+		json_is out ".page.callers[0].gfp | test(\"GFP_IO\")" true
 	'
 done <<EOF
 hammerhead le32 3.x

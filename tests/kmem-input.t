@@ -22,7 +22,7 @@ EOF
 
 test_expect_success 'a missing file' '
 	refused "No such file|does not exist" absent.data &&
-	rm -r perf.data &&
+	rm -rf perf.data &&
 	fails_with 1 "kmem record" kmperf kmem stat
 '
 
