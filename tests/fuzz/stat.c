@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A recording, through the reader and the session to `kmem stat` in every output format. */
+#include "util/kmem/stat.h"
+
+#include "tests/fuzz/fuzz.h"
+#include "util/output/output.h"
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	/* Records come in multiples of 8 bytes, so the rest of the size is free to pick options. */
+	const struct stat_options options = { { true, true }, { NO_LIMIT, 3 }, .live = size & 1 };
+	const struct text_style style = { .raw_addresses = size & 2, .live = options.live };
+	AUTO(session__delete_p) struct session *session = fuzz__session(data, size);
+	AUTO(analysis__delete_p) struct analysis *analysis = NULL;
+	AUTO(report__exit) struct report report = { 0 };
+	AUTO_FCLOSE FILE *out = fuzz__sink();
+	struct error err;
+
+	if (session)
+		analysis = analysis__new(session, 0, BIT(NR_ALLOCATORS) - 1, &err);
+	if (!analysis || stat__report(analysis, &options, &report, &err))
+		return 0;
+	output__kmem_stat(out, &report, &style);
+	output__json(out, &report);
+	output__csv(out, &report);
+	return 0;
+}
