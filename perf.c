@@ -11,6 +11,9 @@ static int cmd_version(int argc, char **argv);
 static const struct command commands[] = {
 	{ "kmem", cmd_kmem, "Find which code holds the kernel's memory", kmem_verbs },
 	{ "record", cmd_record, "Record events into perf.data" },
+	{ "report", cmd_report, "Show where the samples of a recording fell" },
+	{ "script", cmd_script, "Show each event of a recording" },
+	{ "evlist", cmd_evlist, "List the events of a recording" },
 	{ "help", cmd_help, "Show the help of a command" },
 	{ "version", cmd_version, "Show the version" },
 	{ 0 },

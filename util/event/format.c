@@ -41,6 +41,14 @@ static enum field_kind kind_of(const char *type, bool has_brackets, u64 size)
 	return !has_brackets && size && size <= 8 && powerof2(size) ? FIELD_INTEGER : FIELD_ARRAY;
 }
 
+static u32 element_count(const char *brackets, u64 size)
+{
+	const char *at = brackets ? brackets + 1 : "";
+	u64 count;
+
+	return scan_u64(&at, 10, &count) && *at == ']' && count <= size ? (u32)count : 0;
+}
+
 /* "unsigned long ptr;\toffset:16;\tsize:8;\tsigned:0;" */
 static bool parse_field(struct format *format, char *line)
 {
@@ -64,6 +72,7 @@ static bool parse_field(struct format *format, char *line)
 	field->type = xstrndup(line, (size_t)(name - line));
 	field->offset = (u32)offset;
 	field->size = (u32)size;
+	field->count = element_count(brackets, size);
 	field->kind = kind_of(field->type, brackets, size);
 	field->is_signed = is_signed;
 	return true;

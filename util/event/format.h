@@ -21,6 +21,7 @@ struct field {
 	char *type;
 	u32 offset;
 	u32 size;
+	u32 count; /* of an array's elements; 0 if the format gives no number */
 	enum field_kind kind;
 	bool is_signed;
 };
