@@ -45,22 +45,24 @@ static const struct argp stat_command_argp = {
 
 static int run_stat(struct stat_command *command, struct error *err)
 {
-	AUTO(session__delete_p) struct session *session = NULL;
-	AUTO(analysis__delete_p) struct analysis *analysis = NULL;
+	AUTO(books__delete_p) struct books *books = NULL;
 	AUTO(report__exit) struct report report = { 0 };
 	enum allocator preferred = ALLOCATOR_SLAB;
+	struct analysis *analysis;
+	struct session *session;
 
 	if (!command->stat.allocators && cli__default_allocator(&preferred, err))
 		return -1;
 	session = input__open(&command->input, err);
 	analysis = session ? analysis__new(session, command->stat.allocators, BIT(preferred), err)
 			   : NULL;
-	if (!analysis || stat__report(analysis, &command->stat.options, &report, err))
+	books = analysis ? &analysis->books : NULL;
+	if (!books || stat__report(analysis, &command->stat.options, &report, err))
 		return -1;
 	input__tell(&command->input, session);
 	command->print.style.raw_addresses = command->stat.raw_ip;
 	command->print.style.live = command->stat.options.live;
-	print__report(&command->print, &report, output__kmem_stat, &session->warnings);
+	print__report(&command->print, &report, output__kmem_stat, &books->urgent);
 	return 0;
 }
 
@@ -79,6 +81,8 @@ static int cmd_kmem_stat(int argc, char **argv)
 const struct command kmem_verbs[] = {
 	{ "record", cmd_kmem_record, "Record the kernel's allocations and frees" },
 	{ "stat", cmd_kmem_stat, "Show who allocated, in the layout of perf kmem" },
+	{ "report", cmd_kmem_report, "Show who holds memory, in a recording or a snapshot" },
+	{ "diff", cmd_kmem_diff, "Show what grew between two recordings or snapshots" },
 	{ 0 },
 };
 

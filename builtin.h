@@ -15,3 +15,5 @@ int cmd_report(int argc, char **argv);
 
 extern const struct command kmem_verbs[];
 int cmd_kmem_record(int argc, char **argv);
+int cmd_kmem_report(int argc, char **argv);
+int cmd_kmem_diff(int argc, char **argv);

@@ -5,12 +5,16 @@
 enum allocator {
 	ALLOCATOR_SLAB,
 	ALLOCATOR_PAGE,
+	ALLOCATOR_PERCPU,
+	ALLOCATOR_VMALLOC,
+	ALLOCATOR_MIXED, /* of an input that does not tell them apart */
 	NR_ALLOCATORS,
 };
 
 static inline const char *allocator__name(enum allocator which)
 {
-	static const char *const names[NR_ALLOCATORS] = { "slab", "page" };
+	static const char *const names[NR_ALLOCATORS] = { "slab", "page", "percpu", "vmalloc",
+							  "mixed" };
 
 	return names[which];
 }

@@ -267,3 +267,14 @@ bool stream__cut_short(const struct stream *s)
 {
 	return s->cut_short;
 }
+
+char *stream__path_again(const struct stream *s)
+{
+	return xasprintf("/proc/self/fd/%d", s->fd);
+}
+
+void stream__rename(struct stream *s, const char *name)
+{
+	free(s->name);
+	s->name = xstrdup(name);
+}

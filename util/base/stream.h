@@ -14,6 +14,7 @@ void stream__delete(struct stream *s);
 
 /* The path, or "standard input". */
 const char *stream__name(const struct stream *s);
+void stream__rename(struct stream *s, const char *name);
 /* Of the bytes that reading yields. */
 u64 stream__offset(const struct stream *s);
 /* How much of the file itself was taken, and its size (0 for a pipe). */
@@ -34,5 +35,8 @@ int stream__seek(struct stream *s, u64 offset, struct error *err);
 bool stream__seekable(const struct stream *s);
 /* Before anything is read: copies a pipe to an unnamed file in $TMPDIR. */
 int stream__make_seekable(struct stream *s, struct error *err);
+/* A path by which a seekable stream's file can be opened again while it is open. The caller frees
+ * it. */
+char *stream__path_again(const struct stream *s);
 /* From now on, compressed data that grows more than `ratio` times is an error. */
 void stream__limit_expansion(struct stream *s, u64 ratio);

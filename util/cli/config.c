@@ -58,7 +58,7 @@ static int read_default(const char *path, enum allocator *which, struct error *e
 	value = search.value;
 	if (search.failed || !value)
 		return search.failed ? -1 : 0;
-	for (enum allocator a = 0; a < NR_ALLOCATORS; a++) {
+	for (enum allocator a = 0; a <= ALLOCATOR_PAGE; a++) {
 		if (!strcmp(value, allocator__name(a))) {
 			*which = a;
 			return 0;

@@ -101,13 +101,35 @@ static void show_progress(void *ctx, u64 done, u64 total)
 	}
 }
 
-static const char *default_path(void)
+const char *input__path(const struct input_options *options)
 {
 	struct stat st;
+
+	if (options->path)
+		return options->path;
 
 	return access(DEFAULT_INPUT, F_OK) && !fstat(STDIN_FILENO, &st) && S_ISFIFO(st.st_mode)
 		       ? "-"
 		       : DEFAULT_INPUT;
+}
+
+int input__keep(struct input_options *options, struct stream *in, struct error *err)
+{
+	options->copy = in;
+	return stream__make_seekable(in, err);
+}
+
+void input_options__exit(struct input_options *options)
+{
+	stream__delete(steal(options->copy));
+}
+
+static struct source *open_source(const struct input_options *options, struct error *err)
+{
+	AUTO_FREE char *again = options->copy ? stream__path_again(options->copy) : NULL;
+
+	return again ? reader__open_as(again, stream__name(options->copy), err)
+		     : reader__open(input__path(options), err);
 }
 
 static int borrow_formats(const struct input_options *options, struct source *source,
@@ -126,7 +148,7 @@ static int borrow_formats(const struct input_options *options, struct source *so
 struct session *input__open(struct input_options *options, struct error *err)
 {
 	AUTO(source__delete_p)
-	struct source *source = reader__open(options->path ? options->path : default_path(), err);
+	struct source *source = open_source(options, err);
 
 	if (!source || (source__lacks_formats(source) && borrow_formats(options, source, err)))
 		return NULL;

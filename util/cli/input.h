@@ -2,6 +2,7 @@
 /* The options of every command that reads a recording, and opening it. */
 #pragma once
 
+#include "util/base/stream.h"
 #include "util/cli/cli.h"
 #include "util/session/session.h"
 
@@ -11,12 +12,23 @@ struct input_options {
 	const char *formats_from;
 	bool verbose;
 	struct session_options session;
+	struct stream *copy; /* see input__keep() */
 	u64 next_progress;
 	bool progress_shown;
 };
 
 /* A child parser, whose input is a zeroed struct input_options. */
 extern const struct argp input_argp;
+
+/* The path that -i gave, or the default. */
+const char *input__path(const struct input_options *options);
+/*
+ * Takes over a stream of the input from which nothing has been read. From now on
+ * input__open() reads that, as often as it is asked, even if it is a pipe.
+ */
+int input__keep(struct input_options *options, struct stream *in, struct error *err);
+/* Needed only after input__keep(). */
+void input_options__exit(struct input_options *options);
 
 /* The options must outlive the session. */
 struct session *input__open(struct input_options *options, struct error *err);

@@ -26,6 +26,7 @@ struct lane {
 
 struct reader {
 	struct source source;
+	const char *name; /* while opening; may be NULL */
 	struct preamble preamble;
 	VEC(struct lane) lanes;
 	bool backward; /* rings were dumped newest first, so rounds mean nothing */
@@ -194,6 +195,8 @@ static int open_first_lane(struct reader *r, const char *path, struct error *err
 	if (!in)
 		return -1;
 	lane->framer.in = in;
+	if (r->name)
+		stream__rename(in, r->name);
 	source->name = xstrdup(stream__name(in));
 	if (stream__seekable(in) && strcmp(path, "-") != 0)
 		lane->path = xstrdup(path);
@@ -261,9 +264,15 @@ static int open_lanes(struct reader *r, const char *path, struct error *err)
 
 struct source *reader__open(const char *path, struct error *err)
 {
+	return reader__open_as(path, NULL, err);
+}
+
+struct source *reader__open_as(const char *path, const char *name, struct error *err)
+{
 	struct reader *r = xcalloc(1, sizeof(*r));
 	AUTO(source__delete_p) struct source *source = &r->source;
 
+	r->name = name;
 	source->read = reader__read;
 	source->release = reader__release;
 	if (open_lanes(r, path, err))

@@ -6,3 +6,5 @@
 
 /* A file, a directory of `perf record --threads`, or "-" for standard input. */
 struct source *reader__open(const char *path, struct error *err);
+/* The same, where messages should call the input by another name than its path. */
+struct source *reader__open_as(const char *path, const char *name, struct error *err);

@@ -17,6 +17,7 @@ enum note_kind {
 	NOTE_KALLSYMS = 2,	/* the core kernel's lines of /proc/kallsyms */
 	NOTE_MODULE_LOAD = 3,	/* see util/session/modules.h */
 	NOTE_MODULE_UNLOAD = 4, /* the module's name */
+	NOTE_CAVEAT = 5,	/* "TAG: sentence": what the recorder knows to weaken the figures */
 };
 
 struct note {

@@ -83,3 +83,12 @@ static inline struct cursor sample__data_loc(const struct sample *sample, u64 lo
 	cursor__take(&c, loc & 0xffff);
 	return cursor__part(&c, (loc >> 16) & 0xffff);
 }
+
+/* The text that a __data_loc value locates; NULL unless it is there whole. */
+static inline const char *sample__string(const struct sample *sample, u64 loc)
+{
+	struct cursor c = sample__data_loc(sample, loc);
+	const char *text = cursor__string(&c);
+
+	return *text ? text : NULL;
+}

@@ -1,20 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/kmem/analysis.h"
 
-#include "util/base/text.h"
+#include "util/kmem/caveats.h"
+#include "util/kmem/figures.h"
 
+#define TRACED_FIGURES                                                                             \
+	(BIT(FIGURE_ALLOCATIONS) | BIT(FIGURE_FAILED) | BIT(FIGURE_BYTES_ALLOCATED) |              \
+	 BIT(FIGURE_FREES) | BIT(FIGURE_BYTES_FREED) | BIT(FIGURE_UNSEEN_FREES) |                  \
+	 BIT(FIGURE_OUTSTANDING) | BIT(FIGURE_OUTSTANDING_BYTES) | BIT(FIGURE_PEAK_BYTES) |        \
+	 BIT(FIGURE_AT_PEAK_BYTES) | BIT(FIGURE_TEMPORARY) | BIT(FIGURE_AGE))
+#define SLAB_FIGURES                                                                               \
+	(BIT(FIGURE_BYTES_REQUESTED) | BIT(FIGURE_BYTES_WASTED) | BIT(FIGURE_PINGPONG) |           \
+	 BIT(FIGURE_CROSS_NODE))
+
+/* The first handler of each is of an allocation. */
 static const struct tracepoint_handler *const handlers[NR_ALLOCATORS] = {
 	[ALLOCATOR_SLAB] = slab_handlers,
 	[ALLOCATOR_PAGE] = page_handlers,
 };
+
+static struct analysis *analysis_of(struct books *books)
+{
+	return container_of(books, struct analysis, books);
+}
 
 static u64 recorded_allocators(const struct session *session)
 {
 	u64 found = 0;
 
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
-		for (const struct tracepoint_handler *handler = handlers[a]; handler->name;
-		     handler++)
+		for (const struct tracepoint_handler *handler = handlers[a];
+		     handler && handler->name; handler++)
 			if (session__tracepoint(session, handler->name))
 				found |= BIT(a);
 	return found;
@@ -38,10 +54,10 @@ static int choose(struct analysis *analysis, u64 asked, u64 preferred, struct er
 {
 	u64 recorded = recorded_allocators(analysis->session);
 
-	analysis->allocators = recorded & (asked		  ? asked
-					   : preferred & recorded ? preferred
-								  : recorded);
-	if (!analysis->allocators)
+	analysis->books.allocators = recorded & (asked			? asked
+						 : preferred & recorded ? preferred
+									: recorded);
+	if (!analysis->books.allocators)
 		return session__need_formats(analysis->session, err)
 			       ? -1
 			       : no_events(analysis->session, recorded ? asked : 0, err);
@@ -52,37 +68,6 @@ static int choose(struct analysis *analysis, u64 asked, u64 preferred, struct er
 			strlist__add(&analysis->warnings, missing.text);
 	}
 	return 0;
-}
-
-struct analysis *analysis__new(struct session *session, u64 asked, u64 preferred, struct error *err)
-{
-	AUTO(analysis__delete_p) struct analysis *analysis = xcalloc(1, sizeof(*analysis));
-	void *contexts[NR_ALLOCATORS] = { &analysis->slab, &analysis->pages };
-
-	analysis->session = session;
-	analysis->keys.stacks = &session->stacks;
-	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
-		ledger__init(&analysis->ledgers[a], &analysis->keys);
-	slab__init(&analysis->slab, session, &analysis->ledgers[ALLOCATOR_SLAB]);
-	pages__init(&analysis->pages, session, &analysis->ledgers[ALLOCATOR_PAGE]);
-	if (choose(analysis, asked, preferred, err))
-		return NULL;
-	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
-		if (analysis__has(analysis, a) &&
-		    session__bind(session, handlers[a], contexts[a], err) < 0)
-			return NULL;
-	return steal(analysis);
-}
-
-void analysis__delete(struct analysis *analysis)
-{
-	slab__exit(&analysis->slab);
-	pages__exit(&analysis->pages);
-	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
-		ledger__exit(&analysis->ledgers[a]);
-	flag_names__exit(&analysis->keys.gfp);
-	strlist__exit(&analysis->warnings);
-	free(analysis);
 }
 
 static int explain_emptiness(struct analysis *analysis, struct error *err)
@@ -102,76 +87,137 @@ static int explain_emptiness(struct analysis *analysis, struct error *err)
 	return no_events(session, 0, err);
 }
 
-int analysis__run(struct analysis *analysis, struct error *err)
+static int feed(struct analysis *analysis, struct error *err)
 {
-	if (session__run(analysis->session, err))
-		return -1;
-	if (!analysis->slab.events)
-		analysis->allocators &= ~BIT(ALLOCATOR_SLAB);
-	if (!analysis->pages.events)
-		analysis->allocators &= ~BIT(ALLOCATOR_PAGE);
+	void *contexts[NR_ALLOCATORS] = { &analysis->slab, &analysis->pages };
+
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
-		ledger__finish(&analysis->ledgers[a]);
-	return analysis->allocators ? 0 : explain_emptiness(analysis, err);
+		if (books__has(&analysis->books, a) &&
+		    session__bind(analysis->session, handlers[a], contexts[a], err) < 0)
+			return -1;
+	if (session__bind(analysis->session, origin_handlers, &analysis->origins, err) < 0)
+		return -1;
+	return session__run(analysis->session, err);
 }
 
-static void warn_of_scope(const struct session *session, struct strlist *warnings)
+static bool needs_lessons(const struct analysis *analysis)
 {
-	const struct coverage *coverage = &session->coverage;
-	bool per_task = coverage->per_task, backward = false, sampled = false;
-	u32 online = session->source->env.cpus_online;
+	const struct books *books = &analysis->books;
+	u64 named = 0;
 
-	vec__for_each(at, &session->source->evlist) {
-		const struct evsel *evsel = *at;
+	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
+		named |= books__has(books, a) ? books->ledgers[a].named : 0;
+	return analysis->reopen && ((named & BIT(FACT_LOADING)) ||
+				    ((named & BIT(FACT_CACHE)) && analysis->slab.learns_caches));
+}
 
-		if (!evsel->format || strcmp(evsel->format->system, "kmem") != 0)
-			continue;
-		per_task |= evsel->attr.enable_on_exec;
-		backward |= evsel->attr.write_backward;
-		sampled |= evsel->attr.freq || evsel->attr.sample_period > 1;
+static int learn_first(struct analysis *analysis, struct error *err)
+{
+	struct session *session = analysis->reopen(analysis->reopen_ctx, err);
+	struct analysis *first =
+		session ? analysis__new(session, 0, BIT(ALLOCATOR_SLAB), err) : NULL;
+	AUTO(books__delete_p) struct books *books = first ? &first->books : NULL;
+
+	if (!books)
+		return -1;
+	ledger__want(&books->ledgers[ALLOCATOR_SLAB], BIT(FACT_CACHE));
+	if (feed(first, err))
+		return -1;
+	analysis->books.keys.lessons = books->keys.lessons;
+	books->keys.lessons = (struct lessons){ 0 };
+	return 0;
+}
+
+static int analysis__run(struct books *books, struct error *err)
+{
+	struct analysis *analysis = analysis_of(books);
+
+	if ((needs_lessons(analysis) && learn_first(analysis, err)) || feed(analysis, err))
+		return -1;
+	strlist__append(&books->urgent, &analysis->session->warnings);
+	if (!analysis->slab.events)
+		books->allocators &= ~BIT(ALLOCATOR_SLAB);
+	if (!analysis->pages.events)
+		books->allocators &= ~BIT(ALLOCATOR_PAGE);
+	for (enum allocator a = 0; a < NR_ALLOCATORS; a++) {
+		books->ledgers[a].start = analysis->session->first_time;
+		books->ledgers[a].now = analysis->session->last_time;
 	}
-	if (per_task)
-		strlist__add(warnings,
-			     "a per-task recording misses the frees that other tasks and "
-			     "interrupts make, so outstanding bytes are too high; record with -a");
-	else if (coverage->cpus.nr && coverage->cpus.nr < online)
-		strlist__addf(
-			warnings,
-			"only %zu of %u CPUs were recorded, so frees on the others are missed",
-			coverage->cpus.nr, online);
-	if (backward)
-		strlist__add(warnings, "the rings were overwritten: older events are gone, and "
-				       "each CPU covers its own span");
-	if (sampled)
-		strlist__add(warnings, "only some events were sampled (-c or -F), so totals are "
-				       "too low and frees do not pair");
-	if (coverage->late)
-		strlist__addf(warnings, "%llu event%s came too late to be put in time order",
-			      coverage->late, text__plural(coverage->late));
+	if (analysis->with_ages) {
+		slab__take_stock(&analysis->slab);
+		pages__take_stock(&analysis->pages);
+	}
+	return books->allocators ? 0 : explain_emptiness(analysis, err);
 }
 
-void analysis__describe(const struct analysis *analysis, struct report *report)
+static void analysis__describe(struct books *books, struct report *report)
 {
+	const struct analysis *analysis = analysis_of(books);
 	const struct session *session = analysis->session;
 
 	facts__add_number(&report->facts, "samples", COL_COUNT, session->coverage.samples);
 	facts__add_number(&report->facts, "lost_events", COL_COUNT,
 			  coverage__lost(&session->coverage));
-	strlist__append(&report->warnings, &session->warnings);
+	facts__add_number(&report->facts, "start_ns", COL_DURATION, session->first_time);
+	facts__add_number(&report->facts, "duration_ns", COL_DURATION,
+			  session->last_time - session->first_time);
 	strlist__append(&report->warnings, &analysis->warnings);
-	warn_of_scope(session, &report->warnings);
-	for (enum allocator a = 0; a < NR_ALLOCATORS; a++) {
-		u64 unseen = analysis->ledgers[a].total.tally.unseen_frees;
+	caveats__add(analysis, &report->warnings);
+}
 
-		if (unseen)
-			strlist__addf(&report->warnings,
-				      "%llu unseen %s free%s: some frees leave no event, so "
-				      "outstanding bytes may be too high",
-				      unseen, allocator__name(a), text__plural(unseen));
+static const char *analysis__advice(const struct books *books UNUSED, enum fact fact)
+{
+	switch (fact) {
+	case FACT_CALL_SITE:
+	case FACT_STACK:
+		return "record with 'kmperf kmem record -g'";
+	case FACT_ORDER:
+	case FACT_MIGRATETYPE:
+	case FACT_BACKING:
+		return "that is of pages: use --page, in 'kmperf kmem record' too";
+	case FACT_CACHE:
+	case FACT_NODE:
+		return "that is of slab objects: use --slab, in 'kmperf kmem record' too";
+	case FACT_CGROUP:
+		return "record with 'kmperf kmem record' on Linux 5.7 or later, or give perf "
+		       "--all-cgroups";
+	case FACT_LOADING:
+		return "record with 'kmperf kmem record' on a kernel with modules";
+	default:
+		return "record with 'kmperf kmem record'";
 	}
-	if (analysis__has(analysis, ALLOCATOR_PAGE) &&
-	    ledger__wants(&analysis->ledgers[ALLOCATOR_PAGE], FACT_STACK) &&
-	    !analysis->pages.has_stacks)
-		strlist__add(&report->warnings, "page allocations have no call chains, so their "
-						"callers are unknown; record with -g");
+}
+
+static void analysis__release(struct books *books)
+{
+	struct analysis *analysis = analysis_of(books);
+
+	slab__exit(&analysis->slab);
+	pages__exit(&analysis->pages);
+	origins__exit(&analysis->origins);
+	strlist__exit(&analysis->warnings);
+	session__delete(analysis->session);
+	free(analysis);
+}
+
+struct analysis *analysis__new(struct session *session, u64 asked, u64 preferred, struct error *err)
+{
+	static const struct books_ops ops = { analysis__run, analysis__describe, analysis__advice,
+					      analysis__release };
+	struct analysis *analysis = xcalloc(1, sizeof(*analysis));
+	AUTO(books__delete_p) struct books *books = &analysis->books;
+
+	analysis->session = session;
+	analysis->origins = (struct origins){ session, &books->keys.lessons };
+	books__init(books, &ops, &session->stacks);
+	books->name = session->source->name;
+	books->kind = RECORDING_KIND;
+	books->keys.has_cg_caches = !env__release_before(&session->source->env, 5, 14);
+	books->facts[ALLOCATOR_SLAB] =
+		slab__init(&analysis->slab, &analysis->origins, &books->ledgers[ALLOCATOR_SLAB]);
+	books->facts[ALLOCATOR_PAGE] =
+		pages__init(&analysis->pages, &analysis->origins, &books->ledgers[ALLOCATOR_PAGE]);
+	books->figures[ALLOCATOR_SLAB] = TRACED_FIGURES | SLAB_FIGURES;
+	books->figures[ALLOCATOR_PAGE] = TRACED_FIGURES;
+	return choose(analysis, asked, preferred, err) ? NULL : analysis_of(steal(books));
 }

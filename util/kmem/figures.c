@@ -22,7 +22,16 @@ static const struct {
 	[FIGURE_OUTSTANDING] = { { "outstanding_allocations", COL_COUNT } },
 	[FIGURE_OUTSTANDING_BYTES] = { { "outstanding_bytes", COL_BYTES }, COUNTER(outstanding) },
 	[FIGURE_PEAK_BYTES] = { { "peak_bytes", COL_BYTES }, COUNTER(peak) },
+	[FIGURE_AT_PEAK_BYTES] = { { "at_peak_bytes", COL_BYTES }, COUNTER(at_peak) },
+	[FIGURE_TEMPORARY] = { { "temporary", COL_COUNT }, COUNTER(temporary) },
+	[FIGURE_AGE] = { { "age_ns", COL_DURATION }, COUNTER(age) },
+	[FIGURE_INACCURATE] = { { "inaccurate", COL_FLAG }, COUNTER(inaccurate) },
 };
+
+const char *figure__name(enum figure figure)
+{
+	return figures[figure].column.name;
+}
 
 union cell figure__of(enum figure figure, const struct tally *tally)
 {

@@ -22,8 +22,14 @@ enum figure {
 	FIGURE_OUTSTANDING,
 	FIGURE_OUTSTANDING_BYTES,
 	FIGURE_PEAK_BYTES,
+	FIGURE_AT_PEAK_BYTES,
+	FIGURE_TEMPORARY,
+	FIGURE_AGE,
+	FIGURE_INACCURATE,
+	NR_FIGURES,
 };
 
+const char *figure__name(enum figure figure);
 union cell figure__of(enum figure figure, const struct tally *tally);
 
 void figures__add_columns(const enum figure *list, struct table *table);

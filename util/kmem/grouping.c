@@ -8,14 +8,10 @@ void grouping__exit(struct grouping *grouping)
 	arena__exit(&grouping->memory);
 }
 
-struct row *grouping__row(struct grouping *grouping, struct key_context *ctx, const u64 *facts)
+struct row *grouping__intern(struct grouping *grouping, const u64 *values, size_t count)
 {
-	u64 values[MAX_KEYS];
-	u32 id;
+	u32 id = interner__add(&grouping->values, values, count * sizeof(*values));
 
-	for (size_t i = 0; i < grouping->nr_keys; i++)
-		values[i] = key__value(grouping->keys[i], ctx, facts);
-	id = interner__add(&grouping->values, values, grouping->nr_keys * sizeof(*values));
 	if (id > grouping->rows.nr) {
 		struct row *row = arena__alloc(&grouping->memory, sizeof(*row));
 
@@ -23,6 +19,15 @@ struct row *grouping__row(struct grouping *grouping, struct key_context *ctx, co
 		vec__push(&grouping->rows, row);
 	}
 	return grouping->rows.at[id - 1];
+}
+
+struct row *grouping__row(struct grouping *grouping, struct key_context *ctx, const u64 *facts)
+{
+	u64 values[MAX_KEYS];
+
+	for (size_t i = 0; i < grouping->nr_keys; i++)
+		values[i] = key__value(grouping->keys[i], ctx, facts);
+	return grouping__intern(grouping, values, grouping->nr_keys);
 }
 
 const u64 *grouping__values(const struct grouping *grouping, const struct row *row)

@@ -4,7 +4,7 @@
 
 #include "util/kmem/keys.h"
 
-#define MAX_KEYS 16
+#define MAX_KEYS 20
 
 struct tally {
 	u64 outstanding; /* bytes */
@@ -21,12 +21,22 @@ struct tally {
 	u64 unseen_frees;
 	u64 failed;
 	u64 failed_bytes;
+	u64 temporary;	/* freed within TEMPORARY_WITHIN */
+	u64 age;	/* of the oldest that is outstanding at the end */
+	u64 inaccurate; /* counters that the kernel itself distrusts */
 };
 
 struct row {
 	struct tally tally;
 	u32 id;	       /* within its grouping */
 	u32 last_site; /* the latest to allocate */
+	u8 backings;   /* a BIT() for each enum backing among its sites, if they are marked */
+};
+
+struct row_list {
+	struct row **at;
+	size_t nr;
+	size_t room;
 };
 
 /* Fill in the keys of a zeroed one. */
@@ -34,12 +44,14 @@ struct grouping {
 	const struct key *keys[MAX_KEYS];
 	size_t nr_keys;
 	struct interner values;
-	VEC(struct row *) rows;
+	struct row_list rows;
 	struct arena memory;
 };
 
 void grouping__exit(struct grouping *grouping);
 struct row *grouping__row(struct grouping *grouping, struct key_context *ctx, const u64 *facts);
+/* The row of these values, which is made if it is new. */
+struct row *grouping__intern(struct grouping *grouping, const u64 *values, size_t count);
 /* One for each key. */
 const u64 *grouping__values(const struct grouping *grouping, const struct row *row);
 

@@ -1,7 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/kmem/keys.h"
 
-#include "util/kmem/callers.h"
+#include "util/base/strlist.h"
+#include "util/kmem/caches.h"
+#include "util/kmem/keys-code.h"
+
+const char *key_context__text(struct key_context *ctx, const char *text)
+{
+	return interner__text(&ctx->stacks->names, text);
+}
 
 u64 key__value(const struct key *key, struct key_context *ctx, const u64 *facts)
 {
@@ -33,19 +40,16 @@ union cell *key__show(const struct key *key, struct key_context *ctx, u64 value,
 	return cells + nr_columns(key);
 }
 
-static void show_frame(struct key_context *ctx, u64 value, struct table *table, union cell *cells)
+void key__show_text(struct key_context *ctx UNUSED, u64 value, struct table *table,
+		    union cell *cells)
 {
-	const struct frame *frame = stacks__frame(ctx->stacks, (u32)value);
-
-	cells[0].number = value ? (s64)frame->address : CELL_UNKNOWN;
-	cells[1].text = table__text(table, frame->function);
-	cells[2].number = frame->function ? (s64)frame->offset : CELL_UNKNOWN;
-	cells[3].text = table__text(table, frame->module);
+	cells->text = table__text(table, fact__text(value));
 }
 
-static u64 page_caller(struct key_context *ctx, const u64 *facts)
+static void show_number(struct key_context *ctx UNUSED, u64 value, struct table *table UNUSED,
+			union cell *cells)
 {
-	return callers__outside_page_allocator(ctx->stacks, (u32)facts[FACT_STACK]);
+	cells->number = value == FACT_UNKNOWN_NUMBER ? CELL_UNKNOWN : (s64)value;
 }
 
 static void show_migratetype(struct key_context *ctx UNUSED, u64 value, struct table *table UNUSED,
@@ -60,22 +64,50 @@ static void show_migratetype(struct key_context *ctx UNUSED, u64 value, struct t
 
 static void show_gfp(struct key_context *ctx, u64 value, struct table *table, union cell *cells)
 {
-	AUTO_FREE char *names = flag_names__spell(&ctx->gfp, value);
+	const char *given = map__get_pointer(&ctx->gfp_spellings, value);
+	AUTO_FREE char *names = given ? NULL : flag_names__spell(&ctx->gfp, value);
 
-	cells[0].text = table__text(table, names);
+	cells[0].text = table__text(table, given ? given : names);
 	cells[1].address = value;
 }
 
-#define FRAME_COLUMNS                                                                              \
-	{                                                                                          \
-		{ "address", COL_ADDRESS }, { "function", COL_TEXT }, { "offset", COL_ID },        \
-		{                                                                                  \
-			"module", COL_TEXT                                                         \
-		}                                                                                  \
-	}
+static void show_context(struct key_context *ctx UNUSED, u64 value, struct table *table UNUSED,
+			 union cell *cells)
+{
+	static const char *const names[] = { "task", "softirq", "hardirq", "nmi" };
 
-const struct key key_call_site = { BIT(FACT_CALL_SITE), NULL, show_frame, FRAME_COLUMNS };
-const struct key key_page_caller = { BIT(FACT_STACK), page_caller, show_frame, FRAME_COLUMNS };
+	cells->text = names[value];
+}
+
+static u64 comm_of(struct key_context *ctx, const u64 *facts)
+{
+	return fact__of_text(key_context__text(ctx, fact__text(facts[FACT_COMM])));
+}
+
+/* Interned texts are aligned, which leaves the low bit for the flag. */
+static u64 cgroup_of(struct key_context *ctx, const u64 *facts)
+{
+	return fact__of_text(key_context__text(ctx, fact__text(facts[FACT_CGROUP]))) |
+	       facts[FACT_OFFLINE];
+}
+
+static void show_cgroup(struct key_context *ctx, u64 value, struct table *table, union cell *cells)
+{
+	key__show_text(ctx, value & ~1ULL, table, cells);
+	cells[1].number = (s64)(value & 1);
+}
+
+static u64 cache_of(struct key_context *ctx, const u64 *facts)
+{
+	return fact__of_text(cache__name(ctx, facts));
+}
+
+static u64 loading_of(struct key_context *ctx, const u64 *facts)
+{
+	return fact__of_text(
+		key_context__text(ctx, lessons__answer(&ctx->lessons, facts[FACT_LOADING])));
+}
+
 const struct key key_pointer = { BIT(FACT_ADDRESS), .columns = { { "ptr", COL_ADDRESS } } };
 const struct key key_pfn = { BIT(FACT_ADDRESS), .columns = { { "pfn", COL_ID } } };
 const struct key key_order = { BIT(FACT_ORDER), .columns = { { "order", COL_ID } } };
@@ -87,3 +119,44 @@ const struct key key_migratetype = { BIT(FACT_MIGRATETYPE),
 const struct key key_gfp = {
 	BIT(FACT_GFP), NULL, show_gfp, { { "gfp", COL_TEXT }, { "gfp_flags", COL_ADDRESS } }
 };
+const struct key key_comm = { BIT(FACT_COMM), comm_of, key__show_text, { { "comm", COL_TEXT } } };
+const struct key key_cache = {
+	BIT(FACT_CACHE), cache_of, key__show_text, { { "cache", COL_TEXT } }
+};
+static const struct key key_loading = {
+	BIT(FACT_LOADING), loading_of, key__show_text, { { "loading", COL_TEXT } }
+};
+static const struct key key_context = {
+	BIT(FACT_CONTEXT), NULL, show_context, { { "context", COL_TEXT } }
+};
+static const struct key key_pid = { BIT(FACT_PID), NULL, show_number, { { "pid", COL_ID } } };
+static const struct key key_cpu = { BIT(FACT_CPU), NULL, show_number, { { "cpu", COL_ID } } };
+static const struct key key_node = { BIT(FACT_NODE), .columns = { { "node", COL_ID } } };
+static const struct key key_size = { BIT(FACT_SIZE), .columns = { { "size", COL_ID } } };
+static const struct key key_cgroup = { BIT(FACT_CGROUP) | BIT(FACT_OFFLINE),
+				       cgroup_of,
+				       show_cgroup,
+				       { { "cgroup", COL_TEXT }, { "offline", COL_FLAG } } };
+
+static const struct key *const named_keys[] = {
+	&key_function, &key_site,	 &key_stack,  &key_module, &key_loading, &key_context,
+	&key_comm,     &key_pid,	 &key_cgroup, &key_cache,  &key_size,	 &key_order,
+	&key_gfp,      &key_migratetype, &key_node,   &key_cpu,	   &key_backing,
+};
+
+const struct key *key__find(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(named_keys); i++)
+		if (!strcmp(key__name(named_keys[i]), strcmp(name, "task") ? name : "comm"))
+			return named_keys[i];
+	return NULL;
+}
+
+char *key__names(void)
+{
+	AUTO(strlist__exit) struct strlist names = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(named_keys); i++)
+		strlist__add(&names, key__name(named_keys[i]));
+	return strlist__join(&names, ", ");
+}

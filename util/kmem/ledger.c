@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/kmem/ledger.h"
 
+#include "util/kmem/call-tree.h"
+#include "util/kmem/callers.h"
+#include "util/kmem/filter.h"
+
 #define FIRST_SLOTS 1024
 
 void ledger__init(struct ledger *ledger, struct key_context *ctx)
@@ -43,9 +47,31 @@ struct grouping *ledger__group(struct ledger *ledger, const struct key *const *k
 	for (size_t i = 0; i < nr_keys; i++) {
 		grouping->keys[grouping->nr_keys++] = keys[i];
 		ledger__want(ledger, keys[i]->facts);
+		ledger->named |= keys[i]->facts;
 	}
 	vec__push(&ledger->groupings, grouping);
 	return grouping;
+}
+
+void ledger__filter(struct ledger *ledger, const struct filters *filters)
+{
+	ledger->filters = filters;
+	vec__for_each(filter, filters) {
+		ledger__want(ledger, filter->key->facts);
+		ledger->named |= filter->key->facts;
+	}
+}
+
+void ledger__add_tree(struct ledger *ledger, struct call_tree *tree)
+{
+	ledger->tree = tree;
+	ledger__want(ledger, CALLER_FACTS);
+}
+
+void ledger__mark_backing(struct ledger *ledger)
+{
+	ledger->marks_backing = true;
+	ledger__want(ledger, key_backing.facts);
 }
 
 void ledger__facts(const struct ledger *ledger, u32 site, u64 facts[NR_FACTS])
@@ -75,6 +101,24 @@ static void grow_index(struct ledger *ledger)
 		index_site(ledger, site);
 }
 
+static void add_rows(struct ledger *ledger, const u64 *facts)
+{
+	struct row_list *rows = &ledger->site_rows;
+	size_t first = rows->nr;
+
+	vec__push(rows, &ledger->total);
+	vec__for_each(grouping, &ledger->groupings)
+		vec__push(rows, grouping__row(*grouping, ledger->ctx, facts));
+	if (ledger->tree)
+		call_tree__add_rows(ledger->tree, ledger->ctx, facts, rows);
+	if (ledger->marks_backing) {
+		enum backing backing = callers__backing(ledger->ctx->stacks, facts);
+
+		for (size_t i = first; i < rows->nr; i++)
+			rows->at[i]->backings |= BIT(backing);
+	}
+}
+
 u32 ledger__new_site(struct ledger *ledger, const u64 *given)
 {
 	struct site site = { given[FACT_SIZE], (u32)ledger->site_rows.nr };
@@ -86,9 +130,9 @@ u32 ledger__new_site(struct ledger *ledger, const u64 *given)
 	for (u32 i = 0; i < ledger->nr_kept; i++)
 		vec__push(&ledger->site_facts, given[ledger->kept[i]]);
 	ledger__facts(ledger, id, facts);
-	vec__push(&ledger->site_rows, &ledger->total);
-	vec__for_each(grouping, &ledger->groupings)
-		vec__push(&ledger->site_rows, grouping__row(*grouping, ledger->ctx, facts));
+	vec__reserve(&ledger->site_rows, 1);
+	if (!ledger->filters || filters__admit(ledger->filters, ledger->ctx, facts))
+		add_rows(ledger, facts);
 	site.nr_rows = (u32)ledger->site_rows.nr - site.first_row;
 	vec__push(&ledger->sites, site);
 	index_site(ledger, id);
@@ -103,6 +147,29 @@ void ledger__fail(struct ledger *ledger, u32 site)
 		rows[i]->tally.failed++;
 		rows[i]->tally.failed_bytes += ledger->sites.at[site].size;
 	}
+}
+
+void ledger__hold(struct ledger *ledger, u32 site, struct holding holding)
+{
+	struct row **rows = ledger__rows(ledger, site);
+
+	for (u32 i = 0; i < ledger->sites.at[site].nr_rows; i++) {
+		struct tally *tally = &rows[i]->tally;
+
+		tally->allocations += holding.count;
+		tally->outstanding += holding.bytes;
+		tally->allocated += holding.bytes;
+		tally->requested += holding.requested;
+		tally->inaccurate += holding.inaccurate;
+	}
+}
+
+void ledger__age(struct ledger *ledger, u32 site, u64 age)
+{
+	struct row **rows = ledger__rows(ledger, site);
+
+	for (u32 i = 0; i < ledger->sites.at[site].nr_rows; i++)
+		rows[i]->tally.age = MAX(rows[i]->tally.age, age);
 }
 
 void ledger__finish(struct ledger *ledger)

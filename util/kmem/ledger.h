@@ -9,6 +9,11 @@
 #include "util/base/hash.h"
 #include "util/kmem/grouping.h"
 
+#define TEMPORARY_WITHIN NSEC_PER_MSEC
+
+struct filters;
+struct call_tree;
+
 struct site {
 	u64 size;
 	u32 first_row; /* in the ledger's `site_rows` */
@@ -19,8 +24,14 @@ struct ledger {
 	struct key_context *ctx;
 	struct row total;
 	VEC(struct grouping *) groupings;
+	const struct filters *filters; /* a site that fails them has no rows, not even the total */
+	struct call_tree *tree;
+	bool marks_backing;
 	u64 wanted; /* a BIT() for each fact; set before the first site */
-	u64 epoch;  /* rises with each new peak of the total */
+	u64 named;  /* those of them that a key or a filter reads */
+	u64 start;  /* the times of the input's first and last events */
+	u64 now;
+	u64 epoch; /* rises with each new peak of the total */
 	u64 peak_time;
 	u64 unmatched_frees;
 	u64 unmatched_bytes;
@@ -29,7 +40,7 @@ struct ledger {
 	u32 nr_kept;
 	VEC(struct site) sites;
 	VEC(u64) site_facts; /* `nr_kept` for each site */
-	VEC(struct row *) site_rows;
+	struct row_list site_rows;
 	u32 *slots; /* a site's number plus one */
 	size_t mask;
 	u64 seed;
@@ -37,14 +48,31 @@ struct ledger {
 
 void ledger__init(struct ledger *ledger, struct key_context *ctx);
 void ledger__exit(struct ledger *ledger);
-/* Both before the first site. The ledger owns the grouping. */
+/* These come before the first site. The ledger owns the grouping, but not the filters or the tree.
+ */
 void ledger__want(struct ledger *ledger, u64 facts);
 struct grouping *ledger__group(struct ledger *ledger, const struct key *const *keys,
 			       size_t nr_keys);
 
+void ledger__filter(struct ledger *ledger, const struct filters *filters);
+void ledger__add_tree(struct ledger *ledger, struct call_tree *tree);
+void ledger__mark_backing(struct ledger *ledger);
+
 /* The facts that were kept of a site; the others are zero. */
 void ledger__facts(const struct ledger *ledger, u32 site, u64 facts[NR_FACTS]);
 void ledger__fail(struct ledger *ledger, u32 site);
+
+/* What a snapshot says that a site holds. */
+struct holding {
+	u64 count;
+	u64 bytes;
+	u64 requested;
+	bool inaccurate;
+};
+
+void ledger__hold(struct ledger *ledger, u32 site, struct holding holding);
+/* Tells the site's rows of an allocation that is still outstanding at the end. */
+void ledger__age(struct ledger *ledger, u32 site, u64 age);
 /* After the last event, makes every row's `at_peak` true. */
 void ledger__finish(struct ledger *ledger);
 
@@ -135,6 +163,7 @@ struct release {
 	bool last; /* nothing of the allocation is left */
 	bool pingpong;
 	u64 bytes;
+	u64 lifetime;
 };
 
 static inline void ledger__release(struct ledger *ledger, struct release release)
@@ -150,6 +179,7 @@ static inline void ledger__release(struct ledger *ledger, struct release release
 			tally->frees += release.last;
 			tally->freed += release.bytes;
 			tally->pingpong += release.pingpong;
+			tally->temporary += release.last && release.lifetime <= TEMPORARY_WITHIN;
 		} else {
 			tally->unseen_frees += release.last;
 		}

@@ -43,3 +43,15 @@ void objects__grow(struct objects *objects, struct object_shard *shard)
 	}
 	free(old.slots);
 }
+
+const struct object *objects__next(const struct objects *objects, struct object_walk *walk)
+{
+	for (; walk->shard < ARRAY_SIZE(objects->shards); walk->shard++, walk->slot = 0) {
+		const struct object_shard *shard = &objects->shards[walk->shard];
+
+		while (walk->slot < shard->size)
+			if (shard->slots[walk->slot++].address)
+				return &shard->slots[walk->slot - 1];
+	}
+	return NULL;
+}

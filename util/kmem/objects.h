@@ -37,6 +37,14 @@ void objects__init(struct objects *objects);
 void objects__exit(struct objects *objects);
 void objects__grow(struct objects *objects, struct object_shard *shard);
 
+struct object_walk {
+	u32 shard;
+	u32 slot;
+};
+
+/* From a zeroed walk, each object in no particular order; then NULL. */
+const struct object *objects__next(const struct objects *objects, struct object_walk *walk);
+
 static inline u32 object_shard__home(const struct object_shard *shard, u64 hash)
 {
 	return (u32)(((u64)(u32)(hash >> (32 - OBJECT_SHARD_BITS)) * shard->size) >> 32);

@@ -12,7 +12,8 @@ enum {
 	F_PAGE,
 	F_ORDER,
 	F_GFP,
-	F_MIGRATETYPE
+	F_MIGRATETYPE,
+	F_FLAGS
 };
 
 #define BLOCK_FIELDS                                                                               \
@@ -23,25 +24,41 @@ static const struct field_spec alloc_fields[] = {
 	BLOCK_FIELDS,
 	[F_GFP] = { "gfp_flags" },
 	[F_MIGRATETYPE] = { "migratetype", .optional = true, .absent = MIGRATE_UNKNOWN + 1 },
+	[F_FLAGS] = COMMON_FLAGS_FIELD,
 	{ 0 },
 };
 
 static const struct field_spec free_fields[] = { BLOCK_FIELDS, { 0 } };
 
-void pages__init(struct pages *pages, struct session *session, struct ledger *ledger)
+u64 pages__init(struct pages *pages, struct origins *origins, struct ledger *ledger)
 {
-	const struct evsel *alloc = session__tracepoint(session, "kmem:mm_page_alloc");
-	const struct env *env = &session->source->env;
+	const struct evsel *alloc = session__tracepoint(origins->session, "kmem:mm_page_alloc");
+	const struct env *env = &origins->session->source->env;
+	/* With no stacks the caller is unknown, but the other figures of a row still hold. */
+	u64 facts = BIT(FACT_SIZE) | BIT(FACT_CALL_SITE) | BIT(FACT_ORDER) | BIT(FACT_GFP) |
+		    BIT(FACT_MIGRATETYPE);
 
-	*pages = (struct pages){ session, ledger, .ranges.stride = 1,
+	*pages = (struct pages){ origins, ledger, .ranges.stride = 1,
 				 .page_size = env__page_size(env) };
 	if (!alloc)
-		return;
+		return facts;
 	pages->by_pointer = !format__field(alloc->format, "pfn");
 	/* The two types changed places in Linux 4.4, and nothing in the event shows it. */
 	pages->reclaimable_first = pages->by_pointer || env__release_before(env, 4, 4);
-	pages->has_stacks = alloc->attr.sample_type & PERF_SAMPLE_CALLCHAIN;
-	flag_names__read(&ledger->ctx->gfp, alloc->format, "gfp_flags");
+	if (!ledger->ctx->gfp.nr)
+		flag_names__read(&ledger->ctx->gfp, alloc->format, "gfp_flags");
+	facts |= origins__supplied(origins, alloc);
+	return facts | (facts & BIT(FACT_STACK) ? BIT(FACT_BACKING) : 0);
+}
+
+static void note_age(void *ledger, const struct range_cut *run)
+{
+	ledger__age(ledger, run->site, ((struct ledger *)ledger)->now - run->time);
+}
+
+void pages__take_stock(struct pages *pages)
+{
+	ranges__walk(&pages->ranges, note_age, pages->ledger);
 }
 
 void pages__exit(struct pages *pages)
@@ -89,14 +106,15 @@ static bool read_block(struct pages *pages, const u64 *values, u64 *start)
 }
 
 /* Returns the pages that were outstanding. */
-static u64 release(struct pages *pages, u64 start, u32 count, bool seen)
+static u64 release(struct pages *pages, u64 start, u32 count, bool seen, u64 time)
 {
 	struct range_cut cut;
 	u64 released = 0;
 
 	while (ranges__cut(&pages->ranges, start, count, &cut)) {
-		ledger__release(pages->ledger, (struct release){ cut.site, seen, cut.last, false,
-								 cut.pages * pages->page_size });
+		ledger__release(pages->ledger,
+				(struct release){ cut.site, seen, cut.last, false,
+						  cut.pages * pages->page_size, time - cut.time });
 		released += cut.pages;
 	}
 	return released;
@@ -121,8 +139,8 @@ static u32 site_of(struct pages *pages, const struct sample *sample, const u64 *
 		[FACT_MIGRATETYPE] = migratetype_of(pages, values[F_MIGRATETYPE]),
 	};
 
-	if (ledger__wants(pages->ledger, FACT_STACK))
-		facts[FACT_STACK] = session__stack(pages->session, sample);
+	if (pages->ledger->wanted & ORIGIN_FACTS)
+		origins__describe(pages->origins, pages->ledger, sample, values[F_FLAGS], facts);
 	return ledger__site(pages->ledger, facts);
 }
 
@@ -140,14 +158,14 @@ static bool on_alloc(void *ctx, const struct sample *sample, const u64 *values)
 		return true;
 	}
 	count = 1U << values[F_ORDER];
-	release(pages, start, count, false);
+	release(pages, start, count, false, sample->time);
 	ranges__add(&pages->ranges, start, count, site, sample->time);
 	ledger__charge(pages->ledger,
 		       (struct charge){ site, false, count * pages->page_size, sample->time });
 	return true;
 }
 
-static bool on_free(void *ctx, const struct sample *sample UNUSED, const u64 *values)
+static bool on_free(void *ctx, const struct sample *sample, const u64 *values)
 {
 	struct pages *pages = ctx;
 	u64 start, released;
@@ -156,7 +174,7 @@ static bool on_free(void *ctx, const struct sample *sample UNUSED, const u64 *va
 	if (!read_block(pages, values, &start) || start == NO_PFN)
 		return false;
 	count = 1U << values[F_ORDER];
-	released = release(pages, start, count, true);
+	released = release(pages, start, count, true, sample->time);
 	pages->free_requests++;
 	pages->free_request_bytes += count * pages->page_size;
 	pages->ledger->unmatched_frees += !released;

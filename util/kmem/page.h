@@ -2,18 +2,16 @@
 /* The page allocator's tracepoints, and the rules that book them. */
 #pragma once
 
-#include "util/kmem/ledger.h"
+#include "util/kmem/origin.h"
 #include "util/kmem/ranges.h"
-#include "util/session/session.h"
 
 struct pages {
-	struct session *session;
+	struct origins *origins;
 	struct ledger *ledger;
 	struct ranges ranges;
 	u64 page_size;
 	bool by_pointer;	/* events give a struct page, not a frame number */
 	bool reclaimable_first; /* migrate type 1 is Reclaimable, not Movable */
-	bool has_stacks;
 	u64 first_pointer;
 	u64 pointer_gcd;
 	u64 events;
@@ -24,5 +22,8 @@ struct pages {
 /* Their context is a struct pages. */
 extern const struct tracepoint_handler page_handlers[];
 
-void pages__init(struct pages *pages, struct session *session, struct ledger *ledger);
+/* Returns the facts that the recording supplies. */
+u64 pages__init(struct pages *pages, struct origins *origins, struct ledger *ledger);
 void pages__exit(struct pages *pages);
+/* Tells the ledger the age of each outstanding run. */
+void pages__take_stock(struct pages *pages);

@@ -34,6 +34,15 @@ void ranges__exit(struct ranges *ranges)
 	arena__exit(&ranges->memory);
 }
 
+void ranges__walk(struct ranges *ranges, void (*visit)(void *ctx, const struct range_cut *run),
+		  void *ctx)
+{
+	struct range *range;
+
+	RB_FOREACH(range, range_tree, &ranges->tree)
+		visit(ctx, &(struct range_cut){ range->site, range->time, range->pages });
+}
+
 static void insert(struct ranges *ranges, struct range value)
 {
 	struct range *range = ranges->spare;

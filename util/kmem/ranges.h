@@ -27,5 +27,8 @@ struct range_cut {
 void ranges__exit(struct ranges *ranges);
 /* Nothing may be outstanding there. */
 void ranges__add(struct ranges *ranges, u64 start, u32 pages, u32 site, u64 time);
+/* Calls back for each run. */
+void ranges__walk(struct ranges *ranges, void (*visit)(void *ctx, const struct range_cut *run),
+		  void *ctx);
 /* Removes one outstanding piece of the span. Call until it returns false. */
 bool ranges__cut(struct ranges *ranges, u64 start, u32 pages, struct range_cut *cut);

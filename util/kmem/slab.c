@@ -7,55 +7,117 @@
 
 enum {
 	F_PTR,
+	F_NAME,
 	F_CALL_SITE,
 	F_REQUESTED,
 	F_ALLOCATED,
-	F_NODE
+	F_NODE,
+	F_GFP,
+	F_FLAGS
 };
 
+#define OBJECT_FIELDS [F_PTR] = { "ptr" }, [F_NAME] = { "name", .optional = true }
+
 static const struct field_spec alloc_fields[] = {
-	[F_PTR] = { "ptr" },
+	OBJECT_FIELDS,
 	[F_CALL_SITE] = { "call_site" },
 	[F_REQUESTED] = { "bytes_req" },
 	[F_ALLOCATED] = { "bytes_alloc" },
 	[F_NODE] = { "node", .optional = true, .force_signed = true, .absent = -1ULL },
+	[F_GFP] = { "gfp_flags", .optional = true },
+	[F_FLAGS] = COMMON_FLAGS_FIELD,
 	{ 0 },
 };
 
-static const struct field_spec free_fields[] = { [F_PTR] = { "ptr" }, { 0 } };
+static const struct field_spec free_fields[] = { OBJECT_FIELDS, { 0 } };
 
-void slab__init(struct slab *slab, struct session *session, struct ledger *ledger)
+static bool names_cache(const struct evsel *evsel)
 {
-	*slab = (struct slab){ session, ledger,
+	return evsel && format__field(evsel->format, "name");
+}
+
+u64 slab__init(struct slab *slab, struct origins *origins, struct ledger *ledger)
+{
+	struct session *session = origins->session;
+	const struct evsel *from_cache = session__tracepoint(session, "kmem:kmem_cache_alloc");
+	const struct evsel *alloc = session__tracepoint(session, "kmem:kmalloc") ?: from_cache;
+
+	*slab = (struct slab){ session, origins, ledger,
 			       .largest_small = 2ULL * env__page_size(&session->source->env) };
 	objects__init(&slab->objects);
+	slab->learns_caches = !names_cache(from_cache) &&
+			      names_cache(session__tracepoint(session, "kmem:kmem_cache_free"));
+	if (alloc && !ledger->ctx->gfp.nr)
+		flag_names__read(&ledger->ctx->gfp, alloc->format, "gfp_flags");
+	return BIT(FACT_SIZE) | BIT(FACT_CALL_SITE) | BIT(FACT_GFP) | BIT(FACT_NODE) |
+	       BIT(FACT_CACHE) | (alloc ? origins__supplied(origins, alloc) : 0);
 }
 
 void slab__exit(struct slab *slab)
 {
 	objects__exit(&slab->objects);
 	twice__exit(&slab->twice);
+	cache_names__exit(&slab->cache_names);
 }
 
-static inline u32 site_of(struct slab *slab, const u64 *values)
+void slab__take_stock(struct slab *slab)
+{
+	struct object_walk walk = { 0 };
+
+	for (const struct object *object; (object = objects__next(&slab->objects, &walk));)
+		ledger__age(slab->ledger, object->site, slab->ledger->now - object->time);
+}
+
+static u64 cache_of(struct slab *slab, const struct sample *sample, const u64 *values,
+		    bool is_kmalloc)
+{
+	struct key_context *ctx = slab->ledger->ctx;
+	const char *name =
+		is_kmalloc ? cache_names__of_kmalloc(&slab->cache_names, ctx, values[F_REQUESTED],
+						     values[F_ALLOCATED], values[F_GFP],
+						     slab->largest_small / 2)
+			   : key_context__text(ctx, sample__string(sample, values[F_NAME]));
+
+	return name ? fact__of_text(name)
+		    : cache__question(values[F_CALL_SITE], values[F_ALLOCATED]);
+}
+
+static inline u32 site_of(struct slab *slab, const struct sample *sample, const u64 *values,
+			  bool is_kmalloc)
 {
 	struct ledger *ledger = slab->ledger;
-	u64 facts[NR_FACTS] = {
-		[FACT_SIZE] = values[F_PTR] ? values[F_ALLOCATED] : 0,
-		[FACT_ADDRESS] = values[F_PTR],
-	};
+	u64 facts[NR_FACTS];
 
+	facts[FACT_SIZE] = values[F_PTR] ? values[F_ALLOCATED] : 0;
+	facts[FACT_ADDRESS] = values[F_PTR];
+	facts[FACT_GFP] = values[F_GFP];
+	facts[FACT_NODE] = values[F_NODE];
 	if (ledger__wants(ledger, FACT_CALL_SITE))
 		facts[FACT_CALL_SITE] = session__frame(slab->session, values[F_CALL_SITE]);
+	if (ledger__wants(ledger, FACT_CACHE))
+		facts[FACT_CACHE] = cache_of(slab, sample, values, is_kmalloc);
+	if (ledger->wanted & ORIGIN_FACTS)
+		origins__describe(slab->origins, ledger, sample, values[F_FLAGS], facts);
 	return ledger__site(ledger, facts);
 }
 
-static inline void release(struct slab *slab, const struct object *object, bool seen, u32 cpu)
+static void learn_cache(struct slab *slab, u32 site, const char *name)
+{
+	u64 facts[NR_FACTS];
+
+	ledger__facts(slab->ledger, site, facts);
+	if (name && (facts[FACT_CACHE] & QUESTION))
+		lessons__learn(&slab->ledger->ctx->lessons, facts[FACT_CACHE], name);
+}
+
+static inline void release(struct slab *slab, const struct object *object, bool seen,
+			   const struct sample *sample)
 {
 	u64 size = slab->ledger->sites.at[object->site].size;
 
 	ledger__release(slab->ledger,
-			(struct release){ object->site, seen, true, object->cpu != cpu, size });
+			(struct release){ object->site, seen, true, object->cpu != sample->cpu,
+					  size, sample->time - object->time });
 	if (unlikely(size > slab->largest_small))
 		twice__forget(&slab->twice, object->address);
 }
@@ -70,14 +132,14 @@ static inline bool allocate(struct slab *slab, const struct sample *sample, cons
 	slab->events++;
 	if (unlikely(event.address <= ZERO_SIZE_PTR)) {
 		if (!event.address)
-			ledger__fail(slab->ledger, site_of(slab, values));
+			ledger__fail(slab->ledger, site_of(slab, sample, values, is_kmalloc));
 		return true;
 	}
 	if (unlikely((values[F_REQUESTED] | values[F_ALLOCATED]) >= LARGEST_OBJECT))
 		return false;
 	place = objects__find(&slab->objects, event.address);
 	event.charge = (struct charge){
-		.site = site_of(slab, values),
+		.site = site_of(slab, sample, values, is_kmalloc),
 		.cross_node =
 			(s64)values[F_NODE] >= 0 &&
 			values[F_NODE] != env__cpu_node(&slab->session->source->env, sample->cpu),
@@ -86,7 +148,7 @@ static inline bool allocate(struct slab *slab, const struct sample *sample, cons
 	};
 	if (unlikely(place.object->address) &&
 	    !(is_large && twice__repeats(&slab->twice, slab->ledger, &event)))
-		release(slab, place.object, false, sample->cpu);
+		release(slab, place.object, false, sample);
 	if (unlikely(is_large))
 		twice__charge(&slab->twice, slab->ledger, &event);
 	else
@@ -121,7 +183,9 @@ static bool on_free(void *ctx, const struct sample *sample, const u64 *values)
 		slab->ledger->unmatched_frees++;
 		return true;
 	}
-	release(slab, place.object, true, sample->cpu);
+	if (slab->learns_caches && ledger__wants(slab->ledger, FACT_CACHE))
+		learn_cache(slab, place.object->site, sample__string(sample, values[F_NAME]));
+	release(slab, place.object, true, sample);
 	objects__remove(&slab->objects, place);
 	return true;
 }

@@ -2,13 +2,17 @@
 /* The slab allocator's tracepoints, and the rules that book them. */
 #pragma once
 
+#include "util/kmem/caches.h"
 #include "util/kmem/objects.h"
+#include "util/kmem/origin.h"
 #include "util/kmem/twice.h"
-#include "util/session/session.h"
 
 struct slab {
 	struct session *session;
+	struct origins *origins;
 	struct ledger *ledger;
+	struct cache_names cache_names;
+	bool learns_caches; /* frees name the cache, and allocations do not */
 	struct objects objects;
 	struct twice twice;
 	u64 largest_small; /* bytes; a kmalloc above this goes to the page allocator */
@@ -18,5 +22,8 @@ struct slab {
 /* Their context is a struct slab. */
 extern const struct tracepoint_handler slab_handlers[];
 
-void slab__init(struct slab *slab, struct session *session, struct ledger *ledger);
+/* Returns the facts that the recording supplies. */
+u64 slab__init(struct slab *slab, struct origins *origins, struct ledger *ledger);
 void slab__exit(struct slab *slab);
+/* Tells the ledger the age of each outstanding object. */
+void slab__take_stock(struct slab *slab);

@@ -102,7 +102,7 @@ struct part {
 
 static const struct sort_key *find_sort_key(enum allocator which, const char *name)
 {
-	for (const struct sort_key *key = layouts[which].sort_keys; key->name; key++)
+	for (const struct sort_key *key = layouts[which].sort_keys; key && key->name; key++)
 		if (!strcmp(key->name, name))
 			return key;
 	return NULL;
@@ -226,17 +226,19 @@ static void add_section(const struct part *part, const struct analysis *analysis
 int stat__report(struct analysis *analysis, const struct stat_options *options,
 		 struct report *report, struct error *err)
 {
+	struct books *books = &analysis->books;
 	struct part parts[NR_ALLOCATORS];
 
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++) {
-		parts[a] = (struct part){ options, a, &analysis->ledgers[a] };
-		plan(&parts[a], analysis);
+		parts[a] = (struct part){ options, a, &books->ledgers[a] };
+		if (books__has(books, a))
+			plan(&parts[a], analysis);
 	}
-	if (analysis__run(analysis, err))
+	if (books__run(books, err))
 		return -1;
-	analysis__describe(analysis, report);
+	books__describe(books, report);
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
-		if (analysis__has(analysis, a))
+		if (books__has(books, a))
 			add_section(&parts[a], analysis, report);
 	return 0;
 }

@@ -3,6 +3,7 @@
 #include "util/output/output.h"
 
 #define WARNING_COLUMN "warning"
+#define DEPTH_COLUMN "depth"
 
 /* Rows that share their columns. */
 struct block {
@@ -12,6 +13,7 @@ struct block {
 	size_t nr_columns;
 	union cell *const *rows;
 	size_t nr_rows;
+	const u32 *parents; /* of a tree */
 };
 
 struct sheet {
@@ -35,8 +37,27 @@ static void put_text(FILE *out, const char *text)
 	fputs(quote, out);
 }
 
+static void put_cell(FILE *out, union cell cell, enum column_type type)
+{
+	AUTO_FREE char *list = NULL;
+
+	if (cell__is_unknown(cell, type))
+		return;
+	if (type == COL_LIST) {
+		cell.text = list = xstrdup(cell.text);
+		for (char *end = list; (end = strchr(end, '\n'));)
+			*end = ';';
+	}
+	if (column_type__is_text(type))
+		put_text(out, cell.text);
+	else
+		output__plain_number(out, cell, type);
+}
+
 static void add_block(struct sheet *sheet, struct block block)
 {
+	if (block.parents && !strlist__has(&sheet->header, DEPTH_COLUMN))
+		strlist__add(&sheet->header, DEPTH_COLUMN);
 	for (size_t i = 0; i < block.nr_columns; i++)
 		if (!strlist__has(&sheet->header, block.columns[i].name))
 			strlist__add(&sheet->header, block.columns[i].name);
@@ -48,6 +69,15 @@ static void add_facts(struct sheet *sheet, const char *section, const char *tabl
 {
 	add_block(sheet, (struct block){ section, table, facts->columns.at, facts->columns.nr,
 					 &facts->cells.at, 1 });
+}
+
+static u32 depth_of(const struct block *block, size_t row)
+{
+	u32 depth = 0;
+
+	for (u32 above = block->parents[row]; above; above = block->parents[above - 1])
+		depth++;
+	return depth;
 }
 
 static void put_block(FILE *out, const struct strlist *header, const struct block *block)
@@ -66,13 +96,10 @@ static void put_block(FILE *out, const struct strlist *header, const struct bloc
 			size_t at = source[i];
 
 			fputc(',', out);
-			if (at == block->nr_columns ||
-			    cell__is_unknown(cells[at], block->columns[at].type))
-				continue;
-			if (block->columns[at].type == COL_TEXT)
-				put_text(out, cells[at].text);
-			else
-				output__plain_number(out, cells[at], block->columns[at].type);
+			if (at < block->nr_columns)
+				put_cell(out, cells[at], block->columns[at].type);
+			else if (block->parents && !strcmp(header->at[i], DEPTH_COLUMN))
+				fprintf(out, "%u", depth_of(block, row));
 		}
 		fputc('\n', out);
 	}
@@ -84,9 +111,10 @@ static void add_blocks(struct sheet *sheet, const struct report *report)
 		vec__for_each(at, &(*section)->tables) {
 			const struct table *table = *at;
 
-			add_block(sheet, (struct block){ (*section)->name, table->name,
-							 table->columns.at, table->columns.nr,
-							 table->rows.at, table->rows.nr });
+			add_block(sheet,
+				  (struct block){ (*section)->name, table->name, table->columns.at,
+						  table->columns.nr, table->rows.at, table->rows.nr,
+						  table->is_tree ? table->parents.at : NULL });
 		}
 		add_facts(sheet, (*section)->name, "summary", &(*section)->summary);
 	}

@@ -23,6 +23,15 @@ static void put_string(FILE *out, const char *text)
 	fputc('"', out);
 }
 
+static void put_list(FILE *out, const char *lines)
+{
+	AUTO_FREE char *copy = xstrdup(lines);
+
+	fputc('[', out);
+	for (char *rest = copy; rest; fputs(rest ? ", " : "]", out))
+		put_string(out, strsep(&rest, "\n"));
+}
+
 static void put_cell(FILE *out, union cell cell, enum column_type type)
 {
 	const char *quote = type == COL_ADDRESS ? "\"" : "";
@@ -31,6 +40,8 @@ static void put_cell(FILE *out, union cell cell, enum column_type type)
 		fputs("null", out);
 	} else if (type == COL_TEXT) {
 		put_string(out, cell.text);
+	} else if (type == COL_LIST) {
+		put_list(out, cell.text);
 	} else {
 		fputs(quote, out);
 		output__plain_number(out, cell, type);
@@ -58,6 +69,28 @@ static void put_table(FILE *out, const struct table *table)
 	fputs(table->rows.nr ? "\n    ]" : "]", out);
 }
 
+/* The rows are depth first, and each gets its "children". */
+static void put_tree(FILE *out, const struct table *table)
+{
+	u32 open = 0;
+
+	fprintf(out, ",\n    \"%s\": [", table->name);
+	for (size_t i = 0; i <= table->rows.nr; i++) {
+		u32 parent = i < table->rows.nr ? table->parents.at[i] : 0;
+		bool is_first_child = open == parent;
+
+		for (; open != parent; open = table->parents.at[open - 1])
+			fputs("]}", out);
+		if (i == table->rows.nr)
+			break;
+		fputs(is_first_child ? "\n      {" : ",\n      {", out);
+		put_members(out, table->columns.at, table->rows.at[i], table->columns.nr, ", ");
+		fputs(", \"children\": [", out);
+		open = (u32)i + 1;
+	}
+	fputc(']', out);
+}
+
 static void put_section(FILE *out, const struct section *section)
 {
 	const struct facts *summary = &section->summary;
@@ -66,7 +99,7 @@ static void put_section(FILE *out, const struct section *section)
 	put_members(out, summary->columns.at, summary->cells.at, summary->columns.nr, ",\n      ");
 	fputs("\n    }", out);
 	vec__for_each(table, &section->tables)
-		put_table(out, *table);
+		((*table)->is_tree ? put_tree : put_table)(out, *table);
 	fputs("\n  }", out);
 }
 

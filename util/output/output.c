@@ -20,6 +20,8 @@ void output__plain_number(FILE *out, union cell cell, enum column_type type)
 {
 	if (type == COL_ADDRESS)
 		fprintf(out, "0x%llx", cell.address);
+	else if (type == COL_FLAG)
+		fputs(cell.number ? "true" : "false", out);
 	else if (type == COL_PERCENT)
 		fprintf(out, "%.3f", cell.real);
 	else

@@ -24,6 +24,9 @@ void output__csv(FILE *out, const struct report *report);
 /* The fixed layout of perf kmem, for the report of `kmem stat`. */
 void output__kmem_stat(FILE *out, const struct report *report, const struct text_style *style);
 
+/* The tables of `kmem report` and `kmem diff`. */
+void output__holders(FILE *out, const struct report *report, const struct text_style *style);
+
 /* "Warning: ..." for each. */
 void output__warnings(FILE *out, const struct report *report, const struct text_style *style);
 /* A number as JSON and CSV spell it. */

@@ -37,6 +37,14 @@ struct section *report__add_section(struct report *report, const char *name)
 	return section;
 }
 
+struct section *report__section(const struct report *report, const char *name)
+{
+	vec__for_each(section, &report->sections)
+		if (!strcmp((*section)->name, name))
+			return *section;
+	return NULL;
+}
+
 struct table *section__add_table(struct section *section, const char *name)
 {
 	struct table *table = xcalloc(1, sizeof(*table));
@@ -56,7 +64,7 @@ struct table *section__table(const struct section *section, const char *name)
 
 void facts__add(struct facts *facts, const char *name, enum column_type type, union cell value)
 {
-	if (type == COL_TEXT && value.text)
+	if (column_type__is_text(type) && value.text)
 		value.text = arena__strdup(&facts->memory, value.text);
 	vec__push(&facts->columns, (struct column){ name, type });
 	vec__push(&facts->cells, value);

@@ -31,6 +31,7 @@ void report__exit(struct report *report);
 struct section *report__add_section(struct report *report, const char *name);
 struct table *section__add_table(struct section *section, const char *name);
 /* NULL if there is none. */
+struct section *report__section(const struct report *report, const char *name);
 struct table *section__table(const struct section *section, const char *name);
 
 /* A text is copied. */

@@ -5,6 +5,7 @@ void table__exit(struct table *table)
 {
 	vec__exit(&table->columns);
 	vec__exit(&table->rows);
+	vec__exit(&table->parents);
 	arena__exit(&table->memory);
 }
 
@@ -19,6 +20,12 @@ union cell *table__add_row(struct table *table)
 
 	vec__push(&table->rows, row);
 	return row;
+}
+
+union cell *table__add_child(struct table *table, u32 parent)
+{
+	vec__push(&table->parents, parent);
+	return table__add_row(table);
 }
 
 const char *table__text(struct table *table, const char *text)
@@ -50,7 +57,7 @@ const char *table__string(const struct table *table, const union cell *row, cons
 
 bool cell__is_unknown(union cell cell, enum column_type type)
 {
-	return type == COL_TEXT ? !cell.text : cell.number == CELL_UNKNOWN;
+	return column_type__is_text(type) ? !cell.text : cell.number == CELL_UNKNOWN;
 }
 
 int cell__compare(union cell a, union cell b, enum column_type type)
@@ -59,6 +66,7 @@ int cell__compare(union cell a, union cell b, enum column_type type)
 		return COMPARE(cell__is_unknown(b, type), cell__is_unknown(a, type));
 	switch (type) {
 	case COL_TEXT:
+	case COL_LIST:
 		return strcmp(a.text, b.text);
 	case COL_ADDRESS:
 		return COMPARE(a.address, b.address);

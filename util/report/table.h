@@ -10,7 +10,10 @@ enum column_type {
 	COL_ID, /* a number that is not an amount: an offset, an order, a pid */
 	COL_ADDRESS,
 	COL_PERCENT,
+	COL_DURATION, /* nanoseconds */
+	COL_FLAG,
 	COL_TEXT,
+	COL_LIST, /* texts, with a newline between each two */
 };
 
 struct column {
@@ -32,7 +35,13 @@ struct table {
 	const char *name;
 	VEC(struct column) columns;
 	VEC(union cell *) rows;
-	size_t rows_cut; /* left out by a limit */
+	size_t nr_keys; /* the first columns, which tell the rows apart */
+	bool is_tree;
+	VEC(u32) parents;   /* in a tree, for each row: the number from 1 of an earlier row, or 0 */
+	size_t rows_cut;    /* left out by a limit */
+	size_t measure;	    /* the column that it was ranked by; 0 if none */
+	double measure_sum; /* of the sizes of its values, before any row was cut */
+	s64 measure_cut;    /* its sum over the rows that were cut */
 	struct arena memory;
 };
 
@@ -41,6 +50,8 @@ void table__exit(struct table *table);
 void table__add_column(struct table *table, const char *name, enum column_type type);
 /* Returns the row's cells, zeroed. */
 union cell *table__add_row(struct table *table);
+/* The same, in a tree. */
+union cell *table__add_child(struct table *table, u32 parent);
 /* A copy that lives as long as the table. NULL stays NULL. */
 const char *table__text(struct table *table, const char *text);
 
@@ -49,6 +60,11 @@ int table__find(const struct table *table, const char *name);
 /* A row's cell by name; unknown if there is no such column. */
 s64 table__number(const struct table *table, const union cell *row, const char *name);
 const char *table__string(const struct table *table, const union cell *row, const char *name);
+
+static inline bool column_type__is_text(enum column_type type)
+{
+	return type == COL_TEXT || type == COL_LIST;
+}
 
 bool cell__is_unknown(union cell cell, enum column_type type);
 /* Unknown values are the smallest. */

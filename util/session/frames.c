@@ -2,8 +2,6 @@
 /* From a sample's addresses to the session's frames and stacks. */
 #include "util/session/session.h"
 
-#define MAX_DEPTH 1024
-
 u32 session__new_frame(struct session *session, u64 address)
 {
 	struct location at = kernel__locate(&session->kernel, address);
@@ -19,7 +17,7 @@ static struct cursor kernel_part(const struct sample *sample)
 {
 	u32 first = sample__chain_at(sample, 0) == (u64)PERF_CONTEXT_KERNEL, end = first;
 
-	while (end < MIN(sample->chain_size, MAX_DEPTH) &&
+	while (end < MIN(sample->chain_size, MAX_STACK_DEPTH) &&
 	       sample__chain_at(sample, end) < (u64)PERF_CONTEXT_MAX)
 		end++;
 	return cursor__over(sample->chain + first * sizeof(u64), (end - first) * sizeof(u64),
@@ -28,7 +26,7 @@ static struct cursor kernel_part(const struct sample *sample)
 
 u32 session__stack(struct session *session, const struct sample *sample)
 {
-	u32 frames[MAX_DEPTH], id;
+	u32 frames[MAX_STACK_DEPTH], id;
 	struct stack stack = { frames };
 	struct cursor chain;
 	u64 hash;

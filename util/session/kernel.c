@@ -4,6 +4,9 @@
 #include "util/base/file.h"
 #include "util/base/parse.h"
 
+#define LARGEST_KERNEL (256 * MIB)
+#define LARGEST_FUNCTION MIB
+
 int kernel__init(struct kernel *kernel, const struct env *env, const struct symbol_options *options,
 		 struct error *err)
 {
@@ -64,6 +67,30 @@ static struct build_id recorded_build_id(const struct kernel *kernel, struct bui
 	return known;
 }
 
+/* perf maps the kernel up to one of these, unless it could not tell where it ends. */
+static bool ends_elsewhere(const struct kernel *kernel, const struct placed_symbols *placed)
+{
+	const struct symbol *text_end = symtab__find_name(&placed->symbols.table, NULL, "_etext");
+	const struct symbol *data_end = symtab__find_name(&placed->symbols.table, NULL, "_edata");
+	u64 end = kernel->end + placed->shift;
+
+	if (!text_end || !kernel->end || kernel->end - kernel->start > LARGEST_KERNEL)
+		return false;
+	return end < text_end->start ||
+	       (data_end && end != text_end->start && end != data_end->start);
+}
+
+/* Whether the core's symbols stop far short of its recorded end. */
+static bool is_cut_short(const struct kernel *kernel, const struct placed_symbols *placed)
+{
+	const struct symtab *table = &placed->symbols.table;
+	const struct symbol *last =
+		kernel->end ? symtab__find(table, kernel->end + placed->shift - 1, true, 1) : NULL;
+
+	return last && last->open_ended &&
+	       kernel->end + placed->shift - last->start > LARGEST_FUNCTION;
+}
+
 static void find_shift(struct kernel *kernel, struct placed_symbols *placed)
 {
 	const struct symbol *anchor =
@@ -72,11 +99,13 @@ static void find_shift(struct kernel *kernel, struct placed_symbols *placed)
 			: NULL;
 
 	placed->shift = anchor ? anchor->start - kernel->anchor_address : 0;
-	if (placed->shift % env__page_size(kernel->env))
+	placed->cut_short = is_cut_short(kernel, placed);
+	if (placed->shift % env__page_size(kernel->env) ||
+	    (placed->symbols.origin == SYMBOLS_NAMED && ends_elsewhere(kernel, placed)))
 		strlist__addf(&kernel->warnings,
-			      "'%s' seems to be of another kernel, so names may be wrong: its %s "
-			      "is not a whole number of pages from the recorded one",
-			      placed->symbols.where, kernel->anchor);
+			      "'%s' seems to be of another kernel, so names may be wrong: its code "
+			      "does not begin or end where the recorded kernel's did",
+			      placed->symbols.where);
 }
 
 static void refuse_foreign_vmlinux(struct kernel *kernel)
@@ -257,8 +286,8 @@ struct location kernel__locate(struct kernel *kernel, u64 address)
 		find_symbols(kernel);
 	core = for_core(kernel);
 	if (load ? name_in_module(kernel, load, address, &location)
-		 : name_from(kernel, &core->symbols.table, address + core->shift, in_core, NULL,
-			     &location))
+		 : name_from(kernel, &core->symbols.table, address + core->shift,
+			     in_core && !core->cut_short, NULL, &location))
 		return location;
 	if (name_unmapped(kernel, load, address, &location))
 		return location;
@@ -277,6 +306,11 @@ void kernel__explain(const struct kernel *kernel, struct strlist *warnings)
 	strlist__append(warnings, &kernel->warnings);
 	if (kernel->searched && !symbols->origin)
 		strlist__addf(warnings, "kernel addresses have no names: %s", symbols->where);
+	else if (for_core(kernel)->cut_short && kernel->unnamed > kernel->unnamed_outside)
+		strlist__addf(warnings,
+			      "'%s' ends before the recorded kernel does, so some addresses have "
+			      "no names; copy it again",
+			      symbols->where);
 	else if (kernel->unnamed_outside && !kernel->follows_modules &&
 		 for_modules(kernel)->symbols.origin != SYMBOLS_NAMED)
 		strlist__add(warnings, "some addresses outside the core kernel have no names; give "

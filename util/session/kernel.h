@@ -9,7 +9,8 @@
 /* A table of symbols, and how far this boot's core kernel lay from it. */
 struct placed_symbols {
 	struct kernel_symbols symbols;
-	u64 shift; /* from a recorded address to one in the table */
+	u64 shift;	/* from a recorded address to one in the table */
+	bool cut_short; /* so its last function does not reach to the end of the map */
 };
 
 struct kernel {

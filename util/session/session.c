@@ -9,6 +9,8 @@
 /* What may wait to be ordered, beyond three times the bytes taken from the file. */
 #define ORDER_MEMORY (256 * MIB)
 
+#define MAX_CAVEATS 100
+
 struct binding {
 	bool (*fn)(void *ctx, const struct sample *sample, const u64 *values);
 	void *ctx;
@@ -37,8 +39,10 @@ void session__delete(struct session *session)
 	map__exit(&session->stack_of_chain);
 	note_reader__exit(&session->notes);
 	strlist__exit(&session->warnings);
+	strlist__exit(&session->caveats);
 	coverage__exit(&session->coverage);
 	stacks__exit(&session->stacks);
+	cgroups__exit(&session->cgroups);
 	tasks__exit(&session->tasks);
 	kernel__exit(&session->kernel);
 	source__delete(session->source);
@@ -189,6 +193,8 @@ static bool apply_note(struct session *session, struct record record)
 		if (kernel__note(&session->kernel, note, &ignored))
 			return false;
 	}
+	if (kind == NOTE_CAVEAT && session->caveats.nr < MAX_CAVEATS)
+		strlist__addf(&session->caveats, "%.500s", (const char *)note->payload.at);
 	if (session->observer.note)
 		session->observer.note(session->observer.ctx, note);
 	return true;
@@ -218,6 +224,8 @@ static bool apply(struct session *session, struct record record)
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 		return apply_mapping(session, record);
+	case PERF_RECORD_CGROUP:
+		return cgroups__add(&session->cgroups, record);
 	case RECORD_EVENT_TYPE:
 		return apply_note(session, record);
 	default:

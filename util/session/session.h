@@ -4,6 +4,7 @@
 
 #include "util/base/parse.h"
 #include "util/event/sample.h"
+#include "util/session/cgroups.h"
 #include "util/session/coverage.h"
 #include "util/session/kernel.h"
 #include "util/session/stacks.h"
@@ -46,11 +47,14 @@ struct session {
 	const struct session_options *options;
 	struct kernel kernel;
 	struct tasks tasks;
+	struct cgroups cgroups;
 	struct stacks stacks;
 	struct coverage coverage;
 	u64 first_time; /* of the samples in the time range */
 	u64 last_time;
 	struct strlist warnings; /* about the input and its symbols; complete after the run */
+
+	struct strlist caveats; /* the texts of NOTE_CAVEAT */
 
 	struct observer observer;
 	/* Set by a resolver, which sees every record but samples before the observer does. */

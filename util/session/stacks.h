@@ -4,6 +4,8 @@
 
 #include "util/base/intern.h"
 
+#define MAX_STACK_DEPTH 1024
+
 struct module_load;
 
 /* Equal names are equal pointers. */

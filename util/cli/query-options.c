@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/cli/query-options.h"
+
+#include "util/base/parse.h"
+
+#define FIRST_SCREEN_ROWS 6
+#define TEXT_ROWS 30
+#define TEXT_TREE_PERCENT 1
+
+enum {
+	OPT_BY = 0x1300,
+	OPT_FILTER,
+	OPT_TOP,
+	OPT_MIN_PERCENT,
+	OPT_TREE,
+	OPT_ALLOCATOR
+};
+
+static const struct argp_option query_options[] = {
+	{ "by", OPT_BY, "KEY[,KEY]", 0,
+	  "Group by function, site, line, stack, module, loading, context, comm, pid, cgroup, "
+	  "cache, size, order, gfp, migratetype, node, cpu or backing" },
+	{ "sort", 's', "FIGURE", 0,
+	  "outstanding (default), peak, at-peak, allocated, count, waste, temporary or age" },
+	{ "filter", OPT_FILTER, "KEY=GLOB", 0, "Count only what matches; KEY!=GLOB leaves it out" },
+	{ "top", OPT_TOP, "N", 0, "Show N rows; 0 for all" },
+	{ "min-percent", OPT_MIN_PERCENT, "PERCENT", 0,
+	  "Hide rows below this share of the sorted figure" },
+	{ "tree", OPT_TREE, "DIRECTION", OPTION_ARG_OPTIONAL,
+	  "Show callers: top-down (default) or bottom-up" },
+	{ "slab", OPT_ALLOCATOR + ALLOCATOR_SLAB, NULL, 0,
+	  "Only slab objects (default: every allocator of the input)" },
+	{ "page", OPT_ALLOCATOR + ALLOCATOR_PAGE, NULL, 0, "Only pages" },
+	{ "vmalloc", OPT_ALLOCATOR + ALLOCATOR_VMALLOC, NULL, 0, "Only vmalloc areas" },
+	{ 0 },
+};
+
+static enum tree_direction direction_of(const char *word)
+{
+	if (!strcmp(word, "top-down"))
+		return TREE_TOP_DOWN;
+	return strcmp(word, "bottom-up") ? TREE_NONE : TREE_BOTTOM_UP;
+}
+
+/* The direction may also be the next word, which argp does not allow of an optional argument. */
+static int parse_tree(struct query *query, const char *arg, struct argp_state *state,
+		      struct error *err)
+{
+	if (!arg && state->next < state->argc && direction_of(state->argv[state->next]))
+		arg = state->argv[state->next++];
+	query->tree = arg ? direction_of(arg) : TREE_TOP_DOWN;
+	return query->tree ? 0 : error__set(err, "'%s' is not top-down or bottom-up", arg);
+}
+
+static int parse_percent(const char *text, double *percent, struct error *err)
+{
+	char *end;
+
+	*percent = strtod(text, &end);
+	if (end == text || (*end && strcmp(end, "%") != 0) || !(*percent >= 0 && *percent <= 100))
+		return error__set(err, "'%s' is not a percentage from 0 to 100", text);
+	return 0;
+}
+
+static error_t parse_query(int key, char *arg, struct argp_state *state)
+{
+	struct query_options *options = state->input;
+	struct query *query = &options->query;
+	struct error err;
+	int failed = 0;
+
+	if (key == OPT_BY)
+		failed = query__add_keys(query, arg, &err);
+	else if (key == 's')
+		failed = query__add_sort(query, arg, &err);
+	else if (key == OPT_FILTER)
+		failed = filters__add(&query->filters, arg, &err);
+	else if (key == OPT_TOP)
+		failed = parse_u64(arg, &query->top, &err);
+	else if (key == OPT_MIN_PERCENT)
+		failed = parse_percent(arg, &query->min_percent, &err);
+	else if (key == OPT_TREE)
+		failed = parse_tree(query, arg, state, &err);
+	else if (key >= OPT_ALLOCATOR && key < OPT_ALLOCATOR + NR_ALLOCATORS)
+		options->allocators |= BIT(key - OPT_ALLOCATOR);
+	else
+		return ARGP_ERR_UNKNOWN;
+	options->top_given |= key == OPT_TOP;
+	options->min_percent_given |= key == OPT_MIN_PERCENT;
+	for (const struct argp_option *option = query_options; failed && option->name; option++)
+		if (option->key == key)
+			cli__misuse(state, "--%s: %s", option->name, err.text);
+	return 0;
+}
+
+const struct argp query_argp = { query_options, parse_query };
+
+void query_options__fit_screen(struct query_options *options, u64 allocators)
+{
+	struct query *query = &options->query;
+
+	if (options->top_given || options->min_percent_given)
+		return;
+	if (query->tree)
+		query->min_percent = TEXT_TREE_PERCENT;
+	else if (query->nr_keys)
+		query->top = TEXT_ROWS;
+	else
+		query->top = powerof2(allocators) ? 10 : FIRST_SCREEN_ROWS;
+}

@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The options that `kmem report`, `diff` and `leaks` share. */
+#pragma once
+
+#include "util/cli/cli.h"
+#include "util/kmem/query.h"
+
+struct query_options {
+	struct query query;
+	u64 allocators; /* a BIT() for each that was named */
+	bool top_given;
+	bool min_percent_given;
+};
+
+/* A child parser, whose input is a zeroed struct query_options. Exit its query. */
+extern const struct argp query_argp;
+
+/* Text is for reading, so unless told otherwise it shows only the largest rows. */
+void query_options__fit_screen(struct query_options *options, u64 allocators);

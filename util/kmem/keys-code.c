@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The keys that say which code allocated. */
+#include "util/kmem/keys-code.h"
+
+#include "util/base/buffer.h"
+#include "util/kmem/callers.h"
+
+#define CODE_FACTS (BIT(FACT_CALL_SITE) | BIT(FACT_STACK))
+
+char *frame__label(const struct frame *frame, bool with_offset, bool with_module)
+{
+	struct buffer label = { 0 };
+
+	if (frame->function)
+		buffer__printf(&label, with_offset ? "%s+%#llx" : "%s", frame->function,
+			       frame->offset);
+	else if (frame->address)
+		buffer__printf(&label, "%#llx", frame->address);
+	else
+		buffer__printf(&label, UNKNOWN_LABEL);
+	if (with_module && frame__in_module(frame))
+		buffer__printf(&label, " [%s]", frame->module);
+	return buffer__string(&label);
+}
+
+static void show_frame(struct key_context *ctx, u64 value, struct table *table, union cell *cells)
+{
+	const struct frame *frame = stacks__frame(ctx->stacks, (u32)value);
+
+	cells[0].number = value ? (s64)frame->address : CELL_UNKNOWN;
+	cells[1].text = table__text(table, frame->function);
+	cells[2].number = frame->function ? (s64)frame->offset : CELL_UNKNOWN;
+	cells[3].text = table__text(table, frame->module);
+}
+
+static u64 page_caller(struct key_context *ctx, const u64 *facts)
+{
+	return callers__outside_page_allocator(ctx->stacks, (u32)facts[FACT_STACK]);
+}
+
+u32 frame__reduce(struct key_context *ctx, u32 id, bool with_offset, bool with_module)
+{
+	const struct frame *frame = stacks__frame(ctx->stacks, id);
+	struct frame kept = { .function = frame->function,
+			      .module = with_module ? frame->module : NULL };
+
+	if (!frame->function)
+		kept.address = ctx->across_builds ? 0 : frame->address;
+	else if (with_offset)
+		kept.offset = frame->offset;
+	return stacks__add_frame(ctx->stacks, &kept);
+}
+
+static u64 function_of(struct key_context *ctx, const u64 *facts)
+{
+	return frame__reduce(ctx, callers__caller(ctx->stacks, facts), false, false);
+}
+
+static u64 site_of(struct key_context *ctx, const u64 *facts)
+{
+	return frame__reduce(ctx, callers__caller(ctx->stacks, facts), true, false);
+}
+
+/* Code with no name keeps its address. */
+static void show_function(struct key_context *ctx, u64 value, struct table *table,
+			  union cell *cells)
+{
+	const struct frame *frame = stacks__frame(ctx->stacks, (u32)value);
+
+	cells[0].text = table__text(table, frame->function);
+	cells[1].number = frame->address ? (s64)frame->address : CELL_UNKNOWN;
+}
+
+static void show_site(struct key_context *ctx, u64 value, struct table *table, union cell *cells)
+{
+	const struct frame *frame = stacks__frame(ctx->stacks, (u32)value);
+	AUTO_FREE char *label = frame__label(frame, true, false);
+
+	cells->text = frame->function || frame->address ? table__text(table, label) : NULL;
+}
+
+static u64 stack_of(struct key_context *ctx, const u64 *facts)
+{
+	struct stack stack = callers__stack(ctx->stacks, facts);
+	u32 frames[MAX_STACK_DEPTH];
+
+	stack.depth = MIN(stack.depth, MAX_STACK_DEPTH);
+	for (size_t i = 0; i < stack.depth; i++)
+		frames[i] = frame__reduce(ctx, stack.frames[i], !ctx->across_builds, true);
+	return stacks__add(ctx->stacks, (struct stack){ frames, stack.depth });
+}
+
+const char *stack__show(struct key_context *ctx, struct stack stack, struct table *table)
+{
+	AUTO(buffer__exit) struct buffer lines = { 0 };
+
+	for (size_t i = 0; i < stack.depth; i++) {
+		AUTO_FREE char *label = frame__label(stacks__frame(ctx->stacks, stack.frames[i]),
+						     !ctx->across_builds, true);
+
+		buffer__put(&lines, "\n", i != 0);
+		buffer__put(&lines, label, strcspn(label, "\n"));
+	}
+	return stack.depth ? table__text(table, buffer__string(&lines)) : NULL;
+}
+
+static void show_stack(struct key_context *ctx, u64 value, struct table *table, union cell *cells)
+{
+	cells->text = stack__show(ctx, stacks__get(ctx->stacks, (u32)value), table);
+}
+
+static u64 module_of(struct key_context *ctx, const u64 *facts)
+{
+	return fact__of_text(
+		stacks__frame(ctx->stacks, callers__module_frame(ctx->stacks, facts))->module);
+}
+
+static u64 backing_of(struct key_context *ctx, const u64 *facts)
+{
+	return fact__of_text(
+		key_context__text(ctx, backing__name(BIT(callers__backing(ctx->stacks, facts)))));
+}
+
+#define FRAME_COLUMNS                                                                              \
+	{                                                                                          \
+		{ "address", COL_ADDRESS }, { "function", COL_TEXT }, { "offset", COL_ID },        \
+		{                                                                                  \
+			"module", COL_TEXT                                                         \
+		}                                                                                  \
+	}
+
+const struct key key_call_site = { BIT(FACT_CALL_SITE), NULL, show_frame, FRAME_COLUMNS };
+const struct key key_page_caller = { BIT(FACT_STACK), page_caller, show_frame, FRAME_COLUMNS };
+const struct key key_function = { CALLER_FACTS,
+				  function_of,
+				  show_function,
+				  { { "function", COL_TEXT }, { "address", COL_ADDRESS } },
+				  CODE_FACTS };
+const struct key key_site = {
+	CALLER_FACTS, site_of, show_site, { { "site", COL_TEXT } }, CODE_FACTS
+};
+const struct key key_stack = {
+	CALLER_FACTS, stack_of, show_stack, { { "stack", COL_LIST } }, BIT(FACT_STACK)
+};
+const struct key key_module = {
+	CALLER_FACTS, module_of, key__show_text, { { "module", COL_TEXT } }, CODE_FACTS
+};
+const struct key key_backing = { CALLER_FACTS | BIT(FACT_BACKING),
+				 backing_of,
+				 key__show_text,
+				 { { "backing", COL_TEXT } },
+				 BIT(FACT_BACKING) };

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/kmem/origin.h"
+
+#define FLAG_HARDIRQ 0x08
+#define FLAG_SOFTIRQ 0x10
+#define FLAG_NMI 0x40
+#define INTERRUPT_NAME "[irq]"
+#define LOAD_EVENT "module:module_load"
+
+void origins__exit(struct origins *origins)
+{
+	map__exit(&origins->loading);
+}
+
+u64 origins__supplied(const struct origins *origins, const struct evsel *evsel)
+{
+	u64 type = evsel->attr.sample_type, facts = BIT(FACT_CONTEXT);
+
+	if (type & PERF_SAMPLE_CALLCHAIN)
+		facts |= BIT(FACT_STACK);
+	if (type & PERF_SAMPLE_CPU)
+		facts |= BIT(FACT_CPU);
+	if (type & PERF_SAMPLE_TID)
+		facts |= BIT(FACT_PID) | BIT(FACT_COMM);
+	if (type & PERF_SAMPLE_CGROUP)
+		facts |= BIT(FACT_CGROUP);
+	if (session__tracepoint(origins->session, LOAD_EVENT))
+		facts |= BIT(FACT_LOADING);
+	return facts;
+}
+
+static enum context context_of(u64 flags)
+{
+	if (flags & FLAG_NMI)
+		return CONTEXT_NMI;
+	return flags & FLAG_HARDIRQ   ? CONTEXT_HARDIRQ
+	       : flags & FLAG_SOFTIRQ ? CONTEXT_SOFTIRQ
+				      : CONTEXT_TASK;
+}
+
+void origins__describe(struct origins *origins, const struct ledger *ledger,
+		       const struct sample *sample, u64 common_flags, u64 *facts)
+{
+	struct session *session = origins->session;
+
+	facts[FACT_STACK] = ledger__wants(ledger, FACT_STACK) ? session__stack(session, sample) : 0;
+	facts[FACT_CPU] = sample->cpu == NO_CPU ? FACT_UNKNOWN_NUMBER : sample->cpu;
+	facts[FACT_CONTEXT] = context_of(common_flags);
+	facts[FACT_OFFLINE] = facts[FACT_LINE] = facts[FACT_BACKING] = facts[FACT_LOADING] = 0;
+	/* An interrupt's allocation belongs to nobody that it interrupted. */
+	if (facts[FACT_CONTEXT] != CONTEXT_TASK) {
+		facts[FACT_PID] = FACT_UNKNOWN_NUMBER;
+		facts[FACT_COMM] = facts[FACT_CGROUP] = fact__of_text(INTERRUPT_NAME);
+		return;
+	}
+	facts[FACT_PID] = sample->pid == NO_TASK ? FACT_UNKNOWN_NUMBER : sample->pid;
+	if (ledger__wants(ledger, FACT_COMM))
+		facts[FACT_COMM] =
+			fact__of_text(tasks__get(&session->tasks, sample->pid, sample->tid)->comm);
+	if (ledger__wants(ledger, FACT_CGROUP))
+		facts[FACT_CGROUP] = fact__of_text(cgroups__of_sample(&session->cgroups, sample));
+	if (ledger__wants(ledger, FACT_LOADING))
+		facts[FACT_LOADING] = map__get(&origins->loading, sample->tid);
+}
+
+static bool on_enter(void *ctx, const struct sample *sample, const u64 *values UNUSED)
+{
+	struct origins *origins = ctx;
+
+	map__put(&origins->loading, sample->tid, QUESTION | ++origins->loads);
+	return true;
+}
+
+static bool on_leave(void *ctx, const struct sample *sample, const u64 *values UNUSED)
+{
+	struct origins *origins = ctx;
+
+	map__remove(&origins->loading, sample->tid);
+	return true;
+}
+
+/* The name comes only once the module's own memory has been taken. */
+static bool on_load(void *ctx, const struct sample *sample, const u64 *values)
+{
+	struct origins *origins = ctx;
+	u64 question = map__get(&origins->loading, sample->tid);
+
+	if (!question || lessons__answer(origins->lessons, question))
+		on_enter(ctx, sample, values);
+	lessons__learn(origins->lessons, map__get(&origins->loading, sample->tid),
+		       sample__string(sample, values[0]) ?: UNKNOWN_LABEL);
+	return true;
+}
+
+static const struct field_spec no_fields[] = { { 0 } };
+static const struct field_spec load_fields[] = { { "name" }, { 0 } };
+
+const struct tracepoint_handler origin_handlers[] = {
+	{ "syscalls:sys_enter_init_module", no_fields, on_enter },
+	{ "syscalls:sys_enter_finit_module", no_fields, on_enter },
+	{ "syscalls:sys_exit_init_module", no_fields, on_leave },
+	{ "syscalls:sys_exit_finit_module", no_fields, on_leave },
+	{ LOAD_EVENT, load_fields, on_load },
+	{ 0 },
+};

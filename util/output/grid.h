@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Any table as aligned text, in human units. */
+#pragma once
+
+#include "util/base/text.h"
+#include "util/output/output.h"
+
+struct grid_column {
+	const char *name; /* NULL ends a list; one that the table lacks is passed over */
+	const char *title;
+	bool with_sign;
+	bool only_as_measure; /* shown only if the table is ranked by it */
+};
+
+/*
+ * The figures first, with the measure's share after it; then the keys; then
+ * `remarks`, which may be NULL, where some row has one. A last line tells of rows that were cut.
+ */
+void output__grid(FILE *out, const struct table *table, const struct grid_column *figures,
+		  const struct grid_column *remarks, const struct text_style *style);
+
+/* "1,234,567" */
+struct short_text output__count(s64 count);
+/* A number in the unit that suits its type; "-" if unknown. */
+struct short_text output__amount(union cell cell, enum column_type type, bool with_sign);
+/* A line in bold, where colour is on. The text is made printable. */
+void output__heading(FILE *out, const struct text_style *style, const char *fmt, ...) PRINTF(3, 4);

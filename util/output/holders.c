@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The text of `kmem report` and `kmem diff`. */
+#include "util/base/buffer.h"
+#include "util/output/grid.h"
+
+static const struct grid_column report_figures[] = {
+	{ "outstanding_bytes", "held" },
+	{ "outstanding_allocations", "objects" },
+	{ "peak_bytes", "peak" },
+	{ "at_peak_bytes", "at peak", .only_as_measure = true },
+	{ "bytes_allocated", "allocated" },
+	{ "allocations", "count", .only_as_measure = true },
+	{ "bytes_wasted", "waste", .only_as_measure = true },
+	{ "temporary", "temporary", .only_as_measure = true },
+	{ "age_ns", "oldest", .only_as_measure = true },
+	{ 0 },
+};
+
+static const struct grid_column diff_figures[] = {
+	{ "outstanding_bytes", "growth", true },
+	{ "before_bytes", "before" },
+	{ "after_bytes", "after" },
+	{ "outstanding_allocations", "objects", true },
+	{ "peak_bytes", "peak", true },
+	{ "at_peak_bytes", "at peak", true, true },
+	{ "bytes_allocated", "allocated", true, true },
+	{ "allocations", "count", true, true },
+	{ "bytes_wasted", "waste", true, true },
+	{ "temporary", "temporary", true, true },
+	{ "age_ns", "oldest", true, true },
+	{ 0 },
+};
+
+static const struct grid_column remarks[] = { { "backing", "backing" },
+					      { "inaccurate", "inaccurate" },
+					      { 0 } };
+
+static bool has(const struct facts *facts, const char *name)
+{
+	return facts__get(facts, name).number != CELL_UNKNOWN;
+}
+
+static struct short_text amount(const struct facts *facts, const char *name, enum column_type type)
+{
+	return output__amount(facts__get(facts, name), type, false);
+}
+
+static void put_title(FILE *out, const struct facts *facts, const struct text_style *style)
+{
+	if (has(facts, "before"))
+		output__heading(out, style, "From %s to %s", facts__get(facts, "before").text,
+				facts__get(facts, "after").text);
+	else if (has(facts, "duration_ns"))
+		output__heading(out, style, "%s: %s events in %s, %s lost",
+				facts__get(facts, "input").text,
+				amount(facts, "samples", COL_COUNT).text,
+				amount(facts, "duration_ns", COL_DURATION).text,
+				amount(facts, "lost_events", COL_COUNT).text);
+	else
+		output__heading(out, style, "%s: %s", facts__get(facts, "input").text,
+				facts__get(facts, "kind").text);
+}
+
+static void put_summary(FILE *out, const struct section *section, const struct text_style *style)
+{
+	const struct facts *summary = &section->summary;
+	AUTO(buffer__exit) struct buffer line = { 0 };
+
+	if (has(summary, "before_bytes")) {
+		buffer__printf(
+			&line, "%s, from %s to %s",
+			output__amount(facts__get(summary, "outstanding_bytes"), COL_BYTES, true)
+				.text,
+			amount(summary, "before_bytes", COL_BYTES).text,
+			amount(summary, "after_bytes", COL_BYTES).text);
+	} else {
+		buffer__printf(&line, "%s held",
+			       amount(summary, "outstanding_bytes", COL_BYTES).text);
+		if (has(summary, "peak_bytes"))
+			buffer__printf(&line, "; peak %s after %s; %s allocated",
+				       amount(summary, "peak_bytes", COL_BYTES).text,
+				       amount(summary, "peak_after_ns", COL_DURATION).text,
+				       amount(summary, "bytes_allocated", COL_BYTES).text);
+		else if (has(summary, "outstanding_allocations"))
+			buffer__printf(&line, " in %s allocations",
+				       amount(summary, "outstanding_allocations", COL_COUNT).text);
+	}
+	output__heading(out, style, "%s: %s", section->name, buffer__string(&line));
+}
+
+static void put_allocator(FILE *out, const struct section *section, const struct text_style *style)
+{
+	const struct table *tree = section__table(section, "tree");
+	bool is_diff = has(&section->summary, "before_bytes");
+
+	put_summary(out, section, style);
+	vec__for_each(at, &section->tables) {
+		const struct table *table = *at;
+
+		if ((tree && table != tree) || (!table->rows.nr && !table->rows_cut))
+			continue;
+		fputc('\n', out);
+		output__grid(out, table, is_diff ? diff_figures : report_figures, remarks, style);
+		if (!strcmp(table->columns.at[table->measure].name, "temporary") && !is_diff)
+			fprintf(out, "  Temporary: freed within %s.\n",
+				amount(&section->summary, "temporary_within_ns", COL_DURATION)
+					.text);
+	}
+}
+
+/* Sections that are not of an allocator, and so have a layout of their own. */
+static const struct {
+	const char *name;
+	void (*put)(FILE *out, const struct section *section, const struct text_style *style);
+} layouts[] = {
+	{ NULL, put_allocator },
+};
+
+void output__holders(FILE *out, const struct report *report, const struct text_style *style)
+{
+	put_title(out, &report->facts, style);
+	vec__for_each(section, &report->sections) {
+		size_t i = 0;
+
+		while (layouts[i].name && strcmp(layouts[i].name, (*section)->name) != 0)
+			i++;
+		fputc('\n', out);
+		layouts[i].put(out, *section, style);
+	}
+	output__warnings(out, report, style);
+}

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Choosing and ordering the rows to show. */
+#pragma once
+
+#include "util/report/table.h"
+
+struct rank_rules {
+	const char *const
+		*columns; /* as for table__sort(); the first that the table has is the measure */
+	size_t nr_columns;
+	u64 top;	    /* rows; in a tree, children of each node */
+	double min_percent; /* of the measure's sum over the rows, or over a tree's roots */
+};
+
+/* A tree's rows end up depth first. Sets the table's `measure`, `measure_sum` and `measure_cut`. */
+void table__rank(struct table *table, const struct rank_rules *rules);
