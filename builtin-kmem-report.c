@@ -54,6 +54,11 @@ static struct books *open_input(const struct report_command *command, size_t whi
 				struct input_options *input, struct error *err)
 {
 	*input = command->input;
+	if (!which && command->inputs_wanted == 2) {
+		input->session.symbols.kallsyms = input->first_given.kallsyms;
+		input->session.symbols.vmlinux = input->first_given.vmlinux;
+		input->session.symbols.symfs = input->first_given.symfs;
+	}
 	if (which < command->nr_paths)
 		input->path = command->paths[which];
 	return books__open(input, command->query.allocators, err);
@@ -122,7 +127,8 @@ int cmd_kmem_diff(int argc, char **argv)
 		"BEFORE AFTER",
 		"Show what grew between two recordings, or two snapshots of one kind. Rows match "
 		"by name, so two boots or builds compare.\v"
-		"Examples:\n"
+		"Give --kallsyms, --vmlinux or --symfs twice to name one for each "
+		"input.\n\nExamples:\n"
 		"  kmperf kmem diff old.data new.data --by function\n"
 		"  kmperf kmem diff allocinfo-monday /proc/allocinfo --by line",
 		children,

@@ -35,6 +35,12 @@ static const struct argp_option input_options[] = {
 	{ 0 },
 };
 
+static void set_path(const char **first, const char **last, const char *path)
+{
+	*first = *first ? *first : path;
+	*last = path;
+}
+
 static error_t parse_input(int key, char *arg, struct argp_state *state)
 {
 	struct input_options *options = state->input;
@@ -52,13 +58,13 @@ static error_t parse_input(int key, char *arg, struct argp_state *state)
 			cli__misuse(state, "--time: %s", err.text);
 		return 0;
 	case OPT_KALLSYMS:
-		options->session.symbols.kallsyms = arg;
+		set_path(&options->first_given.kallsyms, &options->session.symbols.kallsyms, arg);
 		return 0;
 	case 'k':
-		options->session.symbols.vmlinux = arg;
+		set_path(&options->first_given.vmlinux, &options->session.symbols.vmlinux, arg);
 		return 0;
 	case OPT_SYMFS:
-		options->session.symbols.symfs = arg;
+		set_path(&options->first_given.symfs, &options->session.symbols.symfs, arg);
 		return 0;
 	case OPT_FORMATS_FROM:
 		options->formats_from = arg;

@@ -9,6 +9,7 @@
 struct input_options {
 	const char
 		*path; /* NULL: perf.data, or standard input if that is a pipe and there is none */
+	struct symbol_options first_given; /* where an option was given twice, as for a diff */
 	const char *formats_from;
 	bool verbose;
 	struct session_options session;

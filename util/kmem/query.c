@@ -105,6 +105,19 @@ static int check_sort(const struct query *query, const struct books *books, stru
 	return 0;
 }
 
+/* Nobody expects the cache of a page or the order of an object, so leaving those out needs no word.
+ */
+static bool is_beside_the_point(const struct query *query, const struct books *books,
+				enum allocator a)
+{
+	struct books ideal = { books->ops, books->name };
+	struct error ignored;
+
+	ideal.facts[a] = books->facts[a] | BIT(FACT_CACHE) | BIT(FACT_NODE) | BIT(FACT_ORDER) |
+			 BIT(FACT_MIGRATETYPE) | BIT(FACT_BACKING);
+	return !check(query, &ideal, a, &ignored);
+}
+
 int query__admit(const struct query *query, struct books *books, struct strlist *warnings,
 		 struct error *err)
 {
@@ -118,7 +131,9 @@ int query__admit(const struct query *query, struct books *books, struct strlist 
 		books->allocators &= ~BIT(a);
 		if (!books->allocators)
 			return -1;
-		strlist__addf(warnings, "%s is left out: %s", allocator__name(a), err->text);
+		if (!is_beside_the_point(query, books, a))
+			strlist__addf(warnings, "%s is left out: %s", allocator__name(a),
+				      err->text);
 	}
 	return check_sort(query, books, err);
 }
