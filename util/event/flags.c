@@ -121,6 +121,9 @@ void flag_names__read(struct flag_names *names, const struct format *format, con
 	AUTO_FREE char *call = xasprintf("__print_flags(REC->%s", field);
 	const char *at = strstr(format->print, call);
 
+	/* "gfp" must not take the table of "gfp_flags". */
+	while (at && (isalnum((u8)at[strlen(call)]) || at[strlen(call)] == '_'))
+		at = strstr(at + strlen(call), call);
 	for (at = at ? strchr(at, '{') : NULL; at && *at == '{';) {
 		read_entry(names, at + 1);
 		at = strchr(at, '}');

@@ -8,7 +8,7 @@
 #define COMM_WIDTH 16
 #define ADDRESS_WIDTH 16
 /* A longer name of one event does not widen the lines of the others. */
-#define MAX_EVENT_WIDTH 128
+#define MAX_EVENT_WIDTH 320
 
 struct script {
 	struct session *session;

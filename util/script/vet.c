@@ -156,7 +156,7 @@ static bool table_call(struct vetting *v, bool delimited)
 	v->in_table = true;
 	do {
 		if (!accept(v, "{") || !expression(v) || !accept(v, ",") ||
-		    !(string(v) || accept(v, "((void *)0)")) || !accept(v, "}"))
+		    !(string(v) || accept(v, "((void *)0)") || accept(v, "0")) || !accept(v, "}"))
 			return false;
 	} while (accept(v, ","));
 	v->in_table = false;
@@ -267,7 +267,8 @@ static int conversion(const char **text)
 	    (*at == '.' && (at++, !skip_some(&at, DIGITS, MAX_DIGITS))))
 		return -1;
 	*text = at + 1;
-	if (*at == 's' || *at == 'c')
+	/* %c is left out: libtraceevent 1.7 takes no argument for it, and so shifts the rest. */
+	if (*at == 's')
 		return 1;
 	/* Raw buffers and bitmaps take their length from the width. */
 	if (*at == 'p')

@@ -88,7 +88,7 @@ void modules__map(struct modules *modules, const struct mapping *mapping)
 	AUTO_FREE char *name = module__name_of_path(mapping->name);
 	struct module_load *load;
 
-	if (!name || !mapping->start)
+	if (!name || !mapping->start || modules->spans.nr >= MAX_SPANS)
 		return;
 	/* Our recorder writes maps for perf's sake; its notes say more. */
 	load = modules__find_name(modules, name);
