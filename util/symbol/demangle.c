@@ -6,7 +6,9 @@
 #include <setjmp.h>
 #include <string.h>
 
-#define HAVE_DECL_BASENAME 1
+/* Keeps out libiberty.h, whose xmemdup() is not ours. */
+#define LIBIBERTY_H
+#include <libiberty/ansidecl.h>
 #include <libiberty/demangle.h>
 
 /* Back references let a short name stand for an exponentially long one. */
