@@ -143,7 +143,7 @@ static void add_row(const struct rows *rows, u32 id, struct table *table)
 
 static void fill_table(const struct rows *rows, struct table *table)
 {
-	static const char *const order[] = { "children" };
+	static const char *const order[] = { "children", "self" };
 	const struct profile_options *options = rows->profile->options;
 
 	table__add_column(table, "children", COL_PERCENT);
