@@ -90,7 +90,7 @@ test_expect_success CXX_X86 'a library gives demangled names and stubs, but only
 	echo "namespace n { void far(); static void near() { far(); } void go() { near(); } }" >l.cc &&
 	c++ -shared -fPIC -Wl,--build-id=0x0123456789abcdef l.cc -o l.so &&
 	cat >script <<-EOF &&
-	mmap2 name=$PWD/l.so start=0x100000 len=0x10000 build_id=0123456789abcdef
+	mmap2 name="$PWD/l.so" start=0x100000 len=0x10000 build_id=0123456789abcdef
 	cpu-clock user=1 period=3 ip=$(at l.so _ZN1nL4nearEv)
 	cpu-clock user=1 period=1 ip=$(at l.so _ZN1n3farEv@plt)
 	EOF

@@ -179,7 +179,9 @@ static int fill_histogram(const struct profile *profile, const struct event_prof
 	}
 	left->rows -= rows.of_key.nr;
 	fill_table(&rows, &out->table);
-	for (size_t i = 0; profile->options->graphs && i < out->table.rows.nr; i++) {
+	if (!profile->options->graphs || !rows.of_key.at)
+		return 0;
+	for (size_t i = 0; i < out->table.rows.nr; i++) {
 		s64 id = table__number(&out->table, out->table.rows.at[i], "id");
 		struct row *row = &rows.of_key.at[id - 1];
 
