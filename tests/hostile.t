@@ -18,8 +18,8 @@ hostile() {
 
 # allocations N: both commands see N.
 allocations() {
-	limited kmem stat --caller --format json >json 2>err &&
-		json_is json .slab.summary.allocations "$1" &&
+	limited kmem stat --caller --format json >out 2>err &&
+		json_is out .slab.summary.allocations "$1" &&
 		limited script -F tid,ip,sym >out 2>err && is "$(wc -l <out)" "$1"
 }
 

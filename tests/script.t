@@ -130,6 +130,10 @@ while read -r print; do
 done <<END
 "%d", 1 / REC->call
 "%d", REC->ptr % 0
+"%d", 64 % 0
+"%d", 1 ? 0 : REC->tag[1]
+"%d", 64 / 2 * 0
+"%d", 64 / (1 - 1)
 "%d", REC->ptr / 2 * 0 / REC->call
 "%s", __print_symbolic(1 / REC->call, { 1, "A" })
 "%s", __print_symbolic(REC->ptr, { 1 / 0, "A" })
@@ -152,6 +156,13 @@ END
 test_expect_success 'a field takes no flag names from one whose name is longer' '
 	printed_as "({ __print_flags(REC->call_site, \"|\", { 4, \"FOUR\" }) })" &&
 	script -F trace && has out "^call_site=FOUR\|0x[0-9a-f]* .* call=0$"
+'
+
+test_expect_success 'raw fields stand in for the length of a relative array' '
+	printed_as "\"%d\", __get_rel_dynamic_array_len(tag)" &&
+	sed -i "s/char tag.4.;\toffset:16/__rel_loc char[] tag;\toffset:20/" formats/kfree/format &&
+	echo "kfree ptr=1" | mkdata --formats formats --events kfree -o perf.data &&
+	script -F trace && has out " ptr=1 tag= call=0$"
 '
 
 test_expect_success 'a field outside the payload is marked' '

@@ -30,3 +30,10 @@ static inline struct session *fuzz__session(const u8 *data, size_t size)
 	source = reader__open(path, &err);
 	return source ? session__new(source, &options, &err) : NULL;
 }
+
+/* libtraceevent leaks a few tokens of a print format that it refuses. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:libtraceevent.so";
+}

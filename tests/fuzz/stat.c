@@ -10,15 +10,17 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	/* Records come in multiples of 8 bytes, so the rest of the size is free to pick options. */
 	const struct stat_options options = { { true, true }, { NO_LIMIT, 3 }, .live = size & 1 };
 	const struct text_style style = { .raw_addresses = size & 2, .live = options.live };
-	AUTO(session__delete_p) struct session *session = fuzz__session(data, size);
-	AUTO(analysis__delete_p) struct analysis *analysis = NULL;
+	struct session *session = fuzz__session(data, size);
+	struct analysis *analysis = NULL;
+	AUTO(books__delete_p) struct books *books = NULL;
 	AUTO(report__exit) struct report report = { 0 };
 	AUTO_FCLOSE FILE *out = fuzz__sink();
 	struct error err;
 
 	if (session)
 		analysis = analysis__new(session, 0, BIT(NR_ALLOCATORS) - 1, &err);
-	if (!analysis || stat__report(analysis, &options, &report, &err))
+	books = analysis ? &analysis->books : NULL;
+	if (!books || stat__report(analysis, &options, &report, &err))
 		return 0;
 	output__kmem_stat(out, &report, &style);
 	output__json(out, &report);

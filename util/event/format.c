@@ -89,7 +89,8 @@ int format__init(struct format *format, const char *system, const void *text, si
 	*format = (struct format){ .system = xstrdup(system), .text = xstrndup(text, size) };
 	rest = strstr(format->text, PRINT_LABEL);
 	format->print = rest ? rest + strlen(PRINT_LABEL) : "";
-	rest = head = xstrndup(format->text, rest ? (size_t)(rest - format->text) : size);
+	head = xstrndup(format->text, rest ? (size_t)(rest - format->text) : size);
+	rest = head;
 	while ((line = strsep(&rest, "\n"))) {
 		number++;
 		line += strspn(line, " \t");

@@ -106,14 +106,12 @@ static const struct field *located_field(struct vetting *v, const char *what)
 	return field;
 }
 
-static bool field_operand(struct vetting *v)
+/* libtraceevent 1.7 crashes on the length of a relative array. */
+static const struct field *measured_field(struct vetting *v)
 {
-	const struct field *field = plain_field(v);
-	u64 index;
-
-	if (!field || !accept(v, "["))
-		return field;
-	return decimal(v, &index) && index < field->count && accept(v, "]");
+	return accept(&(struct vetting){ .at = v->at }, "__get_rel_")
+		       ? NULL
+		       : located_field(v, "dynamic_array_len(");
 }
 
 /* The arguments of __print_hex and, with an element size, of __print_array. */
@@ -126,7 +124,7 @@ static bool array_call(struct vetting *v, bool sized)
 	extent.array = accept(v, "REC->") ? plain_field(v) : located_field(v, "dynamic_array(");
 	if (!extent.array || !accept(v, ","))
 		return false;
-	measured = located_field(v, "dynamic_array_len(");
+	measured = measured_field(v);
 	if (measured) {
 		if (measured != extent.array || (accept(v, "/") && !decimal(v, &divisor)))
 			return false;
@@ -192,8 +190,7 @@ static bool call(struct vetting *v)
 		return array_call(v, false);
 	if (accept(v, "__print_array("))
 		return array_call(v, true);
-	return located_field(v, "str(") || located_field(v, "bitmask(") ||
-	       located_field(v, "dynamic_array_len(");
+	return located_field(v, "str(") || located_field(v, "bitmask(") || measured_field(v);
 }
 
 static bool operand(struct vetting *v)
@@ -205,7 +202,7 @@ static bool operand(struct vetting *v)
 	if (accept(v, "("))
 		return cast(v) ? operand(v) : expression(v) && accept(v, ")");
 	if (accept(v, "REC->"))
-		return field_operand(v);
+		return plain_field(v);
 	if (starts_with(v->at, "__print_") || starts_with(v->at, "__get_"))
 		return !v->in_table && call(v);
 	if (*v->at == '"')
@@ -215,6 +212,20 @@ static bool operand(struct vetting *v)
 		return *v->at == '\'' && accept(v, "'");
 	}
 	return word(v);
+}
+
+/*
+ * libtraceevent divides constants while it parses, and takes "/ 2 * 0" for "/ (2 * 0)". So a
+ * divisor is a positive number that ends its product.
+ */
+static bool divisor_follows(struct vetting ahead)
+{
+	u64 value;
+
+	if (peek(&ahead) == '0' || !scan_u64(&ahead.at, 10, &value) || value > INT32_MAX)
+		return false;
+	ahead.at += strspn(ahead.at, "UL");
+	return peek(&ahead) && !strchr("*/%" WORD_CHARACTERS, *ahead.at);
 }
 
 static bool binary_operator(struct vetting *v)
@@ -227,7 +238,12 @@ static bool binary_operator(struct vetting *v)
 			return true;
 	if (!starts_with(v->at, "--") && accept(v, "-"))
 		return true;
-	return !v->in_table && (accept(v, "/") || accept(v, "%"));
+	if (v->in_table || (*v->at != '/' && *v->at != '%'))
+		return false;
+	if (!divisor_follows((struct vetting){ .at = v->at + 1 }))
+		return false;
+	v->at++;
+	return true;
 }
 
 static bool expression(struct vetting *v)
@@ -244,6 +260,26 @@ static bool expression(struct vetting *v)
 	return true;
 }
 /* NOLINTEND(misc-no-recursion) */
+
+/*
+ * "(type)REC->array[N]". Only a whole argument may be an element, since within an expression
+ * libtraceevent can part the index from its array. Takes nothing if that is not there.
+ */
+static bool element(struct vetting *v)
+{
+	struct vetting ahead = *v;
+	const struct field *field;
+	u64 index;
+
+	if ((accept(&ahead, "(") && !cast(&ahead)) || !accept(&ahead, "REC->"))
+		return false;
+	field = plain_field(&ahead);
+	if (!field || !accept(&ahead, "[") || !decimal(&ahead, &index) || index >= field->count ||
+	    !accept(&ahead, "]"))
+		return false;
+	*v = ahead;
+	return true;
+}
 
 static bool skip_some(const char **at, const char *characters, size_t most)
 {
@@ -317,7 +353,7 @@ bool vet__print_format(const struct format *format, struct extents *extents)
 	if (strlen(format->print) > MAX_PRINT_FORMAT || !fields_are_plain(format) || !string(&v))
 		return false;
 	for (wanted = template_arguments(format->print, v.at); wanted > 0; wanted--)
-		if (!accept(&v, ",") || !expression(&v))
+		if (!accept(&v, ",") || !(element(&v) || expression(&v)))
 			return false;
 	return !wanted && !v.at[strspn(v.at, " \t\n")];
 }
