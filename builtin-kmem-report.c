@@ -53,15 +53,21 @@ static const struct argp_child children[] = {
 static struct books *open_input(const struct report_command *command, size_t which,
 				struct input_options *input, struct error *err)
 {
+	struct books *books;
+
 	*input = command->input;
 	if (!which && command->inputs_wanted == 2) {
 		input->session.symbols.kallsyms = input->first_given.kallsyms;
 		input->session.symbols.vmlinux = input->first_given.vmlinux;
 		input->session.symbols.symfs = input->first_given.symfs;
+		input->session.symbols.modules.first_wins = true;
 	}
 	if (which < command->nr_paths)
 		input->path = command->paths[which];
-	return books__open(input, command->query.allocators, err);
+	books = books__open(input, command->query.allocators, err);
+	if (books)
+		books->keys.symbols = &input->session.symbols;
+	return books;
 }
 
 static int run(struct report_command *command, struct error *err)
@@ -127,7 +133,7 @@ int cmd_kmem_diff(int argc, char **argv)
 		"BEFORE AFTER",
 		"Show what grew between two recordings, or two snapshots of one kind. Rows match "
 		"by name, so two boots or builds compare.\v"
-		"Give --kallsyms, --vmlinux or --symfs twice to name one for each "
+		"Give --kallsyms, --vmlinux, --module or --symfs twice to name one for each "
 		"input.\n\nExamples:\n"
 		"  kmperf kmem diff old.data new.data --by function\n"
 		"  kmperf kmem diff allocinfo-monday /proc/allocinfo --by line",

@@ -43,3 +43,15 @@ cells() {
 		!found && $0 ~ heading { found = 1 }
 	' out
 }
+
+# report [OPTION...]: `kmem report` of the generated recording, as JSON in the file out.
+report() {
+	kmperf kmem report --kallsyms kallsyms --format json "$@" >out
+}
+
+# rows_are ALLOCATOR KEY EXPECTED [FIGURE]: the rows in out, as an object from the key's values
+# to outstanding_bytes or the figure.
+rows_are() {
+	json_is out ".$1.rows | map({key: (.$2 | tostring), value: .${4:-outstanding_bytes}})
+		| if length == (map(.key) | unique | length) then from_entries else . end" "$3"
+}

@@ -15,6 +15,7 @@
 enum {
 	OPT_TIME = 0x1000,
 	OPT_KALLSYMS,
+	OPT_MODULE,
 	OPT_SYMFS,
 	OPT_FORMATS_FROM
 };
@@ -25,6 +26,8 @@ static const struct argp_option input_options[] = {
 	{ "time", OPT_TIME, "START,STOP", 0, "Use only events between these times, in seconds" },
 	{ "kallsyms", OPT_KALLSYMS, "FILE", 0, "Name addresses from this copy of /proc/kallsyms" },
 	{ "vmlinux", 'k', "FILE", 0, "Name addresses from this kernel image" },
+	{ "module", OPT_MODULE, "FILE.ko", 0,
+	  "Take a module's names and lines from this file; may be repeated" },
 	{ "symfs", OPT_SYMFS, "DIR", 0,
 	  "Look for symbols under this copy of the recorded machine's root" },
 	{ "formats-from", OPT_FORMATS_FROM, "FILE", 0,
@@ -62,6 +65,10 @@ static error_t parse_input(int key, char *arg, struct argp_state *state)
 		return 0;
 	case 'k':
 		set_path(&options->first_given.vmlinux, &options->session.symbols.vmlinux, arg);
+		return 0;
+	case OPT_MODULE:
+		if (module_files__add(&options->session.symbols.modules, arg, &err))
+			cli__misuse(state, "--module: %s", err.text);
 		return 0;
 	case OPT_SYMFS:
 		set_path(&options->first_given.symfs, &options->session.symbols.symfs, arg);

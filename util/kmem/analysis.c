@@ -212,6 +212,7 @@ struct analysis *analysis__new(struct session *session, u64 asked, u64 preferred
 	books__init(books, &ops, &session->stacks);
 	books->name = session->source->name;
 	books->kind = RECORDING_KIND;
+	books->keys.kernel = &session->kernel;
 	books->keys.has_cg_caches = !env__release_before(&session->source->env, 5, 14);
 	books->facts[ALLOCATOR_SLAB] =
 		slab__init(&analysis->slab, &analysis->origins, &books->ledgers[ALLOCATOR_SLAB]);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/kmem/books.h"
 
+#include "util/kmem/key-line.h"
+
 void books__init(struct books *books, const struct books_ops *ops, struct stacks *stacks)
 {
 	books->ops = ops;
@@ -16,6 +18,7 @@ void books__delete(struct books *books)
 	flag_names__exit(&books->keys.gfp);
 	map__exit(&books->keys.gfp_spellings);
 	lessons__exit(&books->keys.lessons);
+	line_finder__delete(books->keys.lines);
 	strlist__exit(&books->urgent);
 	books->ops->release(books);
 }
@@ -35,4 +38,5 @@ void books__describe(struct books *books, struct report *report)
 	facts__add(&report->facts, "kind", COL_TEXT, (union cell){ .text = books->kind });
 	strlist__append(&report->warnings, &books->urgent);
 	books->ops->describe(books, report);
+	line_finder__explain(books->keys.lines, &report->warnings);
 }

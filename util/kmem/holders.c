@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Answering a query: from ledgers to tables. */
 #include "util/kmem/callers.h"
+#include "util/kmem/key-line.h"
 #include "util/kmem/query.h"
 #include "util/report/diff.h"
 
@@ -191,7 +192,7 @@ static void rank(const struct query *query, struct report *report)
 int query__report(const struct query *query, struct books *books, struct report *report,
 		  struct error *err)
 {
-	if (answer(query, books, report, err))
+	if (answer(query, books, report, err) || line_finder__check(books->keys.lines, err))
 		return -1;
 	rank(query, report);
 	return 0;
@@ -224,6 +225,10 @@ int query__diff(const struct query *query, struct books *before, struct books *a
 
 	if (make_alike(before, after, err) || answer(query, before, &first, err) ||
 	    answer(query, after, &second, err))
+		return -1;
+	/* The code with debug information may have run in only one of them. */
+	if (line_finder__check(before->keys.lines, err) &&
+	    line_finder__check(after->keys.lines, err))
 		return -1;
 	report__subtract(report, &first, &second, figure__name(FIGURE_OUTSTANDING_BYTES));
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)

@@ -3,6 +3,7 @@
 
 #include "util/base/strlist.h"
 #include "util/kmem/caches.h"
+#include "util/kmem/key-line.h"
 #include "util/kmem/keys-code.h"
 
 const char *key_context__text(struct key_context *ctx, const char *text)
@@ -139,9 +140,9 @@ static const struct key key_cgroup = { BIT(FACT_CGROUP) | BIT(FACT_OFFLINE),
 				       { { "cgroup", COL_TEXT }, { "offline", COL_FLAG } } };
 
 static const struct key *const named_keys[] = {
-	&key_function, &key_site,	 &key_stack,  &key_module, &key_loading, &key_context,
-	&key_comm,     &key_pid,	 &key_cgroup, &key_cache,  &key_size,	 &key_order,
-	&key_gfp,      &key_migratetype, &key_node,   &key_cpu,	   &key_backing,
+	&key_function, &key_site, &key_line,	    &key_stack,	 &key_module, &key_loading,
+	&key_context,  &key_comm, &key_pid,	    &key_cgroup, &key_cache,  &key_size,
+	&key_order,    &key_gfp,  &key_migratetype, &key_node,	 &key_cpu,    &key_backing,
 };
 
 const struct key *key__find(const char *name)

@@ -11,12 +11,19 @@
 #define MAX_KEY_COLUMNS 4
 #define UNKNOWN_LABEL "[unknown]"
 
+struct kernel;
+struct line_finder;
+struct symbol_options;
+
 /* What gives the numbers in facts their meaning. */
 struct key_context {
 	struct stacks *stacks;
 	struct flag_names gfp;
 	struct map gfp_spellings; /* by mask: the text, from an input that gives one and no table */
 	struct lessons lessons;
+	const struct symbol_options *symbols; /* where debug information may be */
+	const struct kernel *kernel;	      /* NULL unless the input is a recording */
+	struct line_finder *lines;
 	bool has_cg_caches; /* accounted kmallocs have caches of their own */
 	bool across_builds; /* stacks are told apart by their functions alone */
 };

@@ -112,8 +112,7 @@ static void refuse_foreign_vmlinux(struct kernel *kernel)
 {
 	struct kernel_symbols *symbols = &kernel->core.symbols;
 
-	if (!symbols->build_id.size || !kernel->build_id.size ||
-	    build_id__equal(&symbols->build_id, &kernel->build_id))
+	if (!build_id__contradicts(&symbols->build_id, &kernel->build_id))
 		return;
 	strlist__addf(&kernel->warnings,
 		      "'%s' is not used: its build id is %s, and the recorded kernel's is %s",
@@ -168,16 +167,31 @@ static bool place_in_kallsyms(const struct kernel *kernel, struct module_load *l
 	return first;
 }
 
-static bool place_in_elf(const struct kernel *kernel, struct module_load *load)
+static bool open_module(struct kernel *kernel, const struct module_load *load,
+			struct elf_file *file)
 {
+	const struct module_files *files = &kernel->options->modules;
+	const struct module_file *named = module_files__find(files, load->name, &load->build_id);
 	AUTO(strlist__exit) struct strlist paths = { 0 };
-	AUTO(elf_file__exit) struct elf_file file = { 0 };
 	struct elf_query query = { load->build_id, &paths, ".symtab" };
+	struct error why;
+
+	if (named && !elf_file__open(file, named->path, &why))
+		return true;
+	elf_file__exit(file);
+	if ((named || module_files__check(files, load->name, &load->build_id, &why)) &&
+	    !strlist__has(&kernel->warnings, why.text))
+		strlist__add(&kernel->warnings, why.text);
+	module_load__paths(load, &paths);
+	return elf_file__locate(file, &query, kernel->options, PLACE_ANY);
+}
+
+static bool place_in_elf(struct kernel *kernel, struct module_load *load)
+{
+	AUTO(elf_file__exit) struct elf_file file = { 0 };
 	AUTO_FREE u64 *bases = NULL;
 
-	module_load__paths(load, &paths);
-	if (!elf_file__locate(&file, &query, kernel->options, PLACE_ANY) ||
-	    file.header.e_type != ET_REL)
+	if (!open_module(kernel, load, &file) || file.header.e_type != ET_REL)
 		return false;
 	bases = xcalloc(elf_file__nr_sections(&file), sizeof(*bases));
 	elf_file__lay_out_module(&file, load->start, false, bases);

@@ -18,6 +18,12 @@ struct build_id_text {
 struct build_id build_id__from(const void *bytes, size_t size);
 /* An unknown id equals nothing. Old recordings pad short ids with zeros; that is allowed for. */
 bool build_id__equal(const struct build_id *a, const struct build_id *b);
+
+static inline bool build_id__contradicts(const struct build_id *a, const struct build_id *b)
+{
+	return a->size && b->size && !build_id__equal(a, b);
+}
+
 struct build_id_text build_id__text(const struct build_id *id);
 
 /* Each of these gives an unknown id where there is none to read. */

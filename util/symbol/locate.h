@@ -4,12 +4,14 @@
 
 #include "util/base/strlist.h"
 #include "util/symbol/elf.h"
+#include "util/symbol/module-files.h"
 
 /* What the user said. */
 struct symbol_options {
 	const char *vmlinux;
 	const char *kallsyms;
 	const char *symfs; /* a copy of the recorded machine's root */
+	struct module_files modules;
 };
 
 struct elf_query {
