@@ -10,6 +10,7 @@
 void origins__exit(struct origins *origins)
 {
 	map__exit(&origins->loading);
+	map__exit(&origins->named);
 }
 
 u64 origins__supplied(const struct origins *origins, const struct evsel *evsel)
@@ -85,9 +86,11 @@ static bool on_load(void *ctx, const struct sample *sample, const u64 *values)
 	struct origins *origins = ctx;
 	u64 question = map__get(&origins->loading, sample->tid);
 
-	if (!question || lessons__answer(origins->lessons, question))
+	if (!question || question == map__get(&origins->named, sample->tid))
 		on_enter(ctx, sample, values);
-	lessons__learn(origins->lessons, map__get(&origins->loading, sample->tid),
+	question = map__get(&origins->loading, sample->tid);
+	map__put(&origins->named, sample->tid, question);
+	lessons__learn(origins->lessons, question,
 		       sample__string(sample, values[0]) ?: UNKNOWN_LABEL);
 	return true;
 }

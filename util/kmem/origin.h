@@ -20,6 +20,7 @@ struct origins {
 	struct session *session;
 	struct lessons *lessons;
 	struct map loading; /* by tid: the question of the module that it loads */
+	struct map named;   /* by tid: the last such question that this pass has answered */
 	u64 loads;
 };
 
