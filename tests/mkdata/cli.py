@@ -18,8 +18,11 @@ Verbs, with their keys (KEY alone is required, KEY=VALUE shows the default):
     mm_page_alloc               pfn (or pfn=none: failed) order=0 migratetype=0 gfp=GFP_KERNEL
     mm_page_free                pfn order=0
     mm_page_free_batched        pfn
+    module_load                 name
+    sys_enter_init_module       and likewise with exit and finit
     cpu-clock                   a plain sample
     comm                        name exec=0
+    cgroup                      id path
     fork, exit                  ppid=1 ptid=PPID
     mmap, mmap2                 name start len pgoff=0 build_id= (mmap2); pid=-1: the kernel's
     lost, lost_samples          count
@@ -35,7 +38,7 @@ starts after 1.0 and is by default 1 us past the latest so far; time=0 marks a s
 repeat=N repeats a line, and step=N adds N to ptr or pfn each time.
 
 Samples also take stack=FRAME,... (innermost first; @user starts the user frames), ip=FIRST-FRAME,
-user=0, period= and context=task (or softirq, hardirq, nmi, or common_flags as a number).
+user=0, period=, cgroup=ID and context=task (or softirq, hardirq, nmi, or common_flags as a number).
 
 A site, frame or ip is a number or [MODULE:]FUNCTION[+OFFSET]. Functions are 0x400 bytes long and
 are laid out as first named, from 0xffffffff81000400 (32-bit: 0xc0000400); modules start at

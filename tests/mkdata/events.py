@@ -8,8 +8,9 @@ from .machine import Machine
 from .tracepoints import Tracepoint
 
 SAMPLE_BITS = {"ip": 0, "tid": 1, "time": 2, "callchain": 5, "id": 6, "cpu": 7, "period": 8,
-               "raw": 10, "identifier": 16}
-SAMPLE_ORDER = ("identifier", "ip", "tid", "time", "id", "cpu", "period", "callchain", "raw")
+               "raw": 10, "identifier": 16, "cgroup": 21}
+SAMPLE_ORDER = ("identifier", "ip", "tid", "time", "id", "cpu", "period", "callchain", "raw",
+                "cgroup")
 TRAILER_ORDER = ("tid", "time", "id", "cpu", "identifier")
 FLAG_BITS = {"disabled": 0, "inherit": 1, "mmap": 8, "comm": 9, "task": 13, "sample_id_all": 18,
              "mmap2": 23, "write_backward": 27}
@@ -24,6 +25,7 @@ class Origin:
     pid: int = 0
     tid: int = 0
     time: int = 0
+    cgroup: int = 0
 
 
 @dataclass
@@ -65,4 +67,4 @@ class Event:
         raw += bytes(-(len(raw) + 4) % 8)
         return self.encode(SAMPLE_ORDER, origin, ip=pack("Q", ip), period=pack("Q", period),
                            callchain=pack(f"{1 + len(chain)}Q", len(chain), *chain),
-                           raw=pack("I", len(raw)) + raw)
+                           raw=pack("I", len(raw)) + raw, cgroup=pack("Q", origin.cgroup))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Callable
 
@@ -12,9 +12,10 @@ from .events import SOFTWARE_EVENTS, Event, Origin
 from .machine import Machine, ScriptError, pad
 from .script import Line
 from .symbols import Symbols
-from .tracepoints import tracepoints
+from .tracepoints import system_of, tracepoints
 
 MMAP, LOST, COMM, EXIT, FORK, SAMPLE, MMAP2, LOST_SAMPLES, ROUND = 1, 2, 3, 4, 7, 9, 10, 13, 68
+CGROUP = 19
 NOTE, NOTE_MAGIC, NOTE_PIECE = 65, 0x0100667265706d6b, 40
 MISC_KERNEL, MISC_USER, MISC_EXEC, MISC_BUILD_ID = 1, 2, 1 << 13, 1 << 14
 MARKERS = {"@kernel": 2**64 - 128, "@user": 2**64 - 512}
@@ -61,6 +62,7 @@ class Recording:
             point.adopt(options.formats)
         wanted = set(options.events or (event_group(line.verb) for line in lines))
         chained = {line.verb for line in lines if line.has("stack")}
+        with_cgroups = any(line.has("cgroup") for line in lines)
         names = [name for name in [*known, "cpu-clock"] if {name, event_group(name)} & wanted]
         if "identifier" not in options.omit or not names:
             names.append("dummy")
@@ -71,19 +73,21 @@ class Recording:
             sampled |= {"period"} if name != "dummy" else set()
             sampled |= {"raw"} if tracepoint else set()
             sampled |= {"callchain"} if {name, name.removesuffix("_node")} & chained else set()
+            sampled |= {"cgroup"} if with_cgroups else set()
             flags = {"disabled", "inherit", "sample_id_all"}
             flags |= {"write_backward"} if options.container == "backward" else set()
             first = 1000 + len(self.events) * self.machine.cpus
             self.events[name] = Event(
-                self.machine, f"kmem:{tracepoint.name}" if tracepoint else name, tracepoint,
-                range(first, first + self.machine.cpus), sampled - set(options.omit), flags,
-                options.period)
+                self.machine, f"{system_of(name)}:{tracepoint.name}" if tracepoint else name,
+                tracepoint, range(first, first + self.machine.cpus), sampled - set(options.omit),
+                flags, options.period)
 
     def verb(self, name: str) -> Callable[[Line], None]:
         verbs: dict[str, Callable[[Line], None]] = {
             "comm": self.comm, "fork": self.task, "exit": self.task, "mmap": self.mmap,
             "mmap2": self.mmap, "lost": self.lost, "lost_samples": self.lost, "round": self.round,
             "module": self.module, "record": self.literal, "note": self.note,
+            "cgroup": self.cgroup,
         }
         if name in self.events:
             return self.sample
@@ -115,6 +119,11 @@ class Recording:
             fields.update(gfp_flags=self.gfp(line), migratetype=line.integer("migratetype", 0))
         return fields
 
+    def own_fields(self, line: Line) -> dict[str, int]:
+        if system_of(line.verb) != "kmem":
+            return {}
+        return self.page_fields(line) if line.verb.startswith("mm_") else self.slab_fields(line)
+
     def gfp(self, line: Line) -> int:
         return gfp.parse(line.text("gfp", "GFP_KERNEL"), self.machine.kernel)
 
@@ -130,11 +139,13 @@ class Recording:
             event = self.events.get(line.verb + "_node", event)
         origin, chain, raw = self.origin(line), self.chain(line), b""
         if event.tracepoint:
-            fields = (self.page_fields if line.verb.startswith("mm_") else self.slab_fields)(line)
+            fields = self.own_fields(line)
             context = line.text("context", "task")
             flags = CONTEXTS[context] if context in CONTEXTS else int(context, 0)
             fields.update(common_pid=origin.tid, common_flags=flags)
-            raw = event.tracepoint.payload(fields, line.data("cache", "cache"))
+            name = line.data("name") if line.verb == "module_load" else line.data("cache", "cache")
+            raw = event.tracepoint.payload(fields, name)
+        origin = replace(origin, cgroup=line.integer("cgroup", 0))
         own = "idle" if line.verb in SOFTWARE_EVENTS else f"perf_trace_{line.verb}"
         ip = self.symbols.address(line.text("ip", str(chain[1]) if chain[1:] else own))
         body = event.sample(origin, ip, chain, raw, line.integer("period", event.period))
@@ -149,6 +160,10 @@ class Recording:
         origin = self.origin(line)
         body = self.machine.pack("ii", origin.pid, origin.tid) + line.data("name") + b"\0"
         self.records.append(self.side_band(COMM, body, origin, MISC_EXEC * line.integer("exec", 0)))
+
+    def cgroup(self, line: Line) -> None:
+        body = self.machine.pack("Q", line.integer("id")) + line.data("path") + b"\0"
+        self.records.append(self.side_band(CGROUP, body, self.origin(line)))
 
     def task(self, line: Line) -> None:
         origin, ppid = self.origin(line), line.integer("ppid", 1)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The kmem tracepoints of several kernels: their layouts, format texts and payloads."""
+"""Tracepoints of several kernels: their layouts, format texts and payloads."""
 from __future__ import annotations
 
 import re
@@ -15,6 +15,11 @@ STRING = "__data_loc char[]"
 SIZES = {"unsigned char": 1, "bool": 1, "unsigned short": 2, "int": 4, "unsigned int": 4,
          "gfp_t": 4, STRING: 4}  # any other type is as wide as a long
 OLD_NAMES = {"mm_page_free": "mm_page_free_direct", "mm_page_free_batched": "mm_pagevec_free"}
+LOAD_CALLS = [f"sys_{end}_{call}_module" for end in ("enter", "exit") for call in ("init", "finit")]
+
+
+def system_of(name: str) -> str:
+    return "syscalls" if name in LOAD_CALLS else "module" if name == "module_load" else "kmem"
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,8 @@ def declarations(kernel: str) -> dict[str, list[str]]:
         "mm_page_alloc": [page, "unsigned int order", flags, "int migratetype"],
         "mm_page_free": [page, "unsigned int order"],
         "mm_page_free_batched": [page] + (["int cold"] if kernel == "3.x" else []),
+        "module_load": ["unsigned int taints"] + name,
+        **{call: ["int __syscall_nr"] for call in LOAD_CALLS},
     }
 
 
@@ -128,6 +135,9 @@ def tracepoints(machine: Machine, first_id: int) -> dict[str, Tracepoint]:
 
 
 def tracing_data(machine: Machine, formats: list[str]) -> bytes:
+    systems: dict[str, list[str]] = {"kmem": []}
+    for text in formats:
+        systems.setdefault(system_of(text.split()[1]), []).append(text)
     start = 8 + machine.long
     page = [Field("u64", "timestamp", 0, 8), Field("local_t", "commit", 8, machine.long),
             Field("char", "data", start, machine.page_size - start)]
@@ -136,7 +146,8 @@ def tracing_data(machine: Machine, formats: list[str]) -> bytes:
         machine.pack("BBI", machine.order == "big", machine.long, machine.page_size),
         b"header_page\0", machine.sized("".join(field.describe() for field in page)),
         b"header_event\0", machine.sized("# not used by perf events\n"),
-        machine.pack("II", 0, 1), b"kmem\0", machine.pack("I", len(formats)),
-        *map(machine.sized, formats),
+        machine.pack("II", 0, len(systems)),
+        *(system.encode() + b"\0" + machine.pack("I", len(own)) + b"".join(map(machine.sized, own))
+          for system, own in systems.items()),
         machine.pack("IIQ", 0, 0, 0),  # no kallsyms, printk formats or saved command lines
     ])

@@ -1,0 +1,101 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+test_description='kmem diff on recordings'
+. "$(dirname "$0")/lib.sh"
+. "$TESTS/lib-kmem.sh"
+
+compare() {
+	kmperf kmem diff --kallsyms old.syms --kallsyms new.syms --format json "$@" >out
+}
+
+# The second boot lies elsewhere, and its build has the functions in another order and size.
+test_expect_success 'two boots of two builds' '
+	mkdata -o old.data -k old.syms <<-\EOF &&
+		comm name=init
+		kmalloc ptr=0x1000 bytes=64 site=steady+8 stack=__kmalloc+8,steady+8,sys+8
+		kmalloc ptr=0x2000 step=256 repeat=2 bytes=128 site=net:rx+8 stack=__kmalloc+8,net:rx+8,sys+8
+		kmalloc ptr=0x3000 bytes=512 site=gone+8 stack=__kmalloc+8,gone+8,sys+8
+		mm_page_alloc cpu=0 pfn=256 order=8 stack=__alloc_pages+8,net:ring+8,sys+8
+		mm_page_alloc cpu=1 pfn=512 order=8 stack=__alloc_pages+8,net:ring+8,sys+8
+	EOF
+	mkdata -o new.data -k new.syms --kaslr 0x1e00000 <<-\EOF &&
+		module name=net start=0xffffffffc0400000
+		comm pid=200 name=init
+		set pid=200
+		kmalloc ptr=0x5000 bytes=32 site=fresh+8 stack=__kmalloc+8,fresh+8,sys+8
+		kmalloc ptr=0x6000 step=256 repeat=10 bytes=128 site=net:rx+24 stack=__kmalloc+8,net:rx+24,sys+8
+		kmalloc ptr=0x7000 bytes=64 site=steady+16 stack=__kmalloc+8,steady+16,sys+8
+		mm_page_alloc pfn=256 step=256 repeat=4 order=8 stack=__alloc_pages+8,net:ring+40,sys+8
+		lost count=3
+	EOF
+	compare old.data new.data --by function &&
+	json_is out "[.slab.rows[] | [.function, .outstanding_bytes, .before_bytes, .after_bytes]]" \
+		"[[\"rx\", 1024, 256, 1280], [\"fresh\", 32, 0, 32], [\"gone\", -512, 512, 0]]" &&
+	summary_has slab "{outstanding_bytes: 544, allocations: 8, before_bytes: 832, after_bytes: 1376}"
+'
+
+test_expect_success 'a warning says which input it is about' '
+	json_is out "[.lost_events, (.warnings | map(test(\"^after: .*lost\")))]" "[3, [true]]"
+'
+
+test_expect_success 'stacks match by their functions alone' '
+	compare old.data new.data --page --by stack &&
+	json_is out "[.page.rows[] | [.stack, .outstanding_bytes]]" \
+		"[[[\"__alloc_pages\", \"ring [net]\", \"sys\"], 2097152]]"
+'
+
+test_expect_success 'other keys, filters, sorting and limits work as in a report' '
+	compare old.data new.data --by module && rows_are slab module "{net: 1024, kernel: -480}" &&
+	compare old.data new.data --by comm && rows_are slab comm "{init: 544}" &&
+	compare old.data new.data --by function --filter module=kernel &&
+	rows_are slab function "{fresh: 32, gone: -512}" &&
+	compare old.data new.data --by function --min-percent 10 &&
+	rows_are slab function "{rx: 1024, gone: -512}" &&
+	compare old.data new.data --by function --sort count --top 1 &&
+	rows_are slab function "{rx: 8}" allocations
+'
+
+test_expect_success 'a tree of what changed' '
+	compare old.data new.data --slab --tree &&
+	json_is out "[.slab.tree | .. | objects | [.frame, .outstanding_bytes]]" \
+		"[[\"sys\", 544], [\"rx [net]\", 1024], [\"fresh\", 32], [\"gone\", -512]]"
+'
+
+test_expect_success 'text has signs, and CSV plain numbers' '
+	compare old.data new.data --by function --format text &&
+	has out "^slab: \+544 B, from 832 B to 1.34 KiB" && has out "\+1.00 KiB .* rx$" &&
+	has out "[-]512 B .* gone$" &&
+	compare old.data new.data --by function --format csv && has out "^slab,rows,gone,,-512,"
+'
+
+test_expect_success 'an input does not differ from itself, read from a pipe' '
+	cat old.data | kmperf kmem diff - old.data --kallsyms old.syms --format json >out &&
+	json_is out "[.slab, .page | .rows, .modules, .tasks] | unique" "[[]]"
+'
+
+test_expect_success 'only what both inputs have is compared' '
+	echo "kmalloc ptr=0x100 site=steady" | mkdata -o slab.data -k new.syms &&
+	compare old.data slab.data --by function && json_is out "has(\"page\")" false &&
+	has out "only one input has stacks" &&
+	fails_with 1 "slab.data. has no .stack." compare old.data slab.data --by stack &&
+	echo "mm_page_alloc pfn=1" | mkdata -o page.data &&
+	fails_with 1 "no allocator in common" compare slab.data page.data
+'
+
+test_expect_success 'it takes two inputs that can be read' '
+	fails_with 2 "name two inputs" compare old.data &&
+	fails_with 2 "unexpected argument" compare old.data old.data old.data &&
+	fails_with 2 "only one input can be standard input" compare - - &&
+	fails_with 1 "missing.data" compare old.data missing.data
+'
+
+test_expect_success SHARED 'the same leak on two architectures is no growth, by function or line' '
+	a=$CORPUS/x86_64-6.12 && b=$CORPUS/s390x-6.1 &&
+	kmperf kmem diff "$a/planted.data" "$b/planted.data" --kallsyms "$a/kallsyms" \
+		--kallsyms "$b/kallsyms" --module "$a/planted.ko" --module "$b/planted.ko" \
+		--slab --by function,line --filter "function=plant_*" --format json >out &&
+	json_is out "[.slab.rows[] | select(.outstanding_bytes != 0) | [.line, .outstanding_bytes]]" \
+		"[[\"planted.c:101\", 1024]]"
+'
+
+test_done

@@ -1,0 +1,338 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+test_description='kmem report on recordings'
+. "$(dirname "$0")/lib.sh"
+. "$TESTS/lib-kmem.sh"
+
+# by ALLOCATOR KEY EXPECTED [OPTION...]
+by() {
+	report "--$1" --by "$2" "${@:4}" && rows_are "$1" "$2" "$3"
+}
+
+adds_up() {
+	json_is out '[(.slab, .page) | select(.) | .summary as $all | .rows
+		| (map(.at_peak_bytes) | add) - $all.peak_bytes,
+		  (map(.outstanding_bytes) | add) - $all.outstanding_bytes,
+		  (map(.allocations) | add) - $all.allocations] | unique' '[0]'
+}
+
+no_child_exceeds_its_parent() {
+	json_is out '[.. | objects | select(.children | length > 0)
+		| (.children | map(.outstanding_bytes) | add) <= .outstanding_bytes,
+		  (.children | map(.at_peak_bytes) | add) <= .at_peak_bytes,
+		  (.children | map(.peak_bytes) | max) <= .peak_bytes] | unique' '[true]'
+}
+
+# tree_is ALLOCATOR EXPECTED: each node as [frame, outstanding bytes, children...]
+tree_is() {
+	json_is out "def node: [.frame, .outstanding_bytes, (.children[] | node)];
+		.$1.tree | map(node)" "$2"
+}
+
+planted() {
+	kmperf kmem report -i "$CORPUS/$machine/planted.data" --format json \
+		--kallsyms "$CORPUS/$machine/kallsyms" "$@" >out
+}
+
+for machine in x86_64-6.12 x86_64-5.10 s390x-6.1 armv7-6.1 arm64-6.1; do
+	test_expect_success SHARED "$machine: what each planted function holds, and its peak" '
+		planted --by function --tree && adds_up && no_child_exceeds_its_parent &&
+		json_has out "{slab, page} | map_values(.functions = (.rows | by_function))" \
+			"$(jq "{slab, page} | map_values(.functions |=
+				map_values({outstanding_bytes, peak_bytes}))" \
+				"$CORPUS/$machine/planted.expected.json")"
+	'
+done
+
+test_expect_success 'the first screen has totals, the peak, functions, modules and tasks' '
+	generate <<-\EOF &&
+		cgroup id=1 path=/ time=0
+		cgroup id=2 path=/web.slice time=0
+		comm pid=7 name=web time=0
+		comm pid=8 name=db time=0
+		set pid=7 cgroup=2
+		kmalloc time=2.0 ptr=0x1000 bytes=64 site=net:rx+0x10 stack=kmalloc_trace+8,net:rx+0x10,poll+8,sys+8
+		kmalloc ptr=0x1100 step=64 repeat=9 bytes=64 site=net:rx+0x10 stack=kmalloc_trace+8,net:rx+0x10,poll+8,sys+8
+		set pid=8 cgroup=1 cpu=1
+		kmalloc time=3.0 ptr=0x2000 bytes=32 gfp=GFP_ATOMIC node=1 site=kstrdup+0x20 stack=__kmalloc_noprof+8,kstrdup+0x20,name+0x30,fs:mount+8,sys+8
+		kmalloc time=4.0 ptr=0x3000 bytes=4096 site=spike+0x10 stack=__kmalloc+8,spike+0x10,sys+8
+		kfree time=5.0 ptr=0x3000
+		mm_page_alloc pfn=16 order=2 migratetype=1 stack=__alloc_pages+8,net:ring+8,sys+8
+		mm_page_alloc pfn=32 stack=__alloc_pages+8,allocate_slab+8,kmalloc_trace+8,net:rx+0x10
+		mm_page_alloc pfn=40 order=1 stack=__alloc_pages+8,__vmalloc_node_range+8,vzalloc+8,fs:table+8
+		mm_page_alloc pfn=48 order=3 stack=__alloc_pages+8,pte_alloc_one+8,fault+8
+		mm_page_alloc pfn=64 order=4 stack=__alloc_pages+8,pcpu_populate_chunk+8,pcpu_alloc+8,sys+8
+	EOF
+	kmperf kmem report --kallsyms kallsyms >out &&
+	has out "^slab: 672 B held; peak 4.66 KiB after 2.00 s" && has out "^page: 124.0 KiB held" &&
+	has out "640 B +95.2 +10 .* rx$" && has out "640 B .* net$" && has out "640 B .* web$" &&
+	report && json_is out ".slab | keys" "[\"modules\", \"rows\", \"summary\", \"tasks\"]"
+'
+
+while read -r allocator key expected; do
+	test_expect_success "$allocator by $key" 'by $allocator $key "$expected" && adds_up'
+done <<\EOF
+slab function {rx: 640, name: 32, spike: 0}
+slab site {"rx+0x10": 640, "name+0x30": 32, "spike+0x10": 0}
+slab module {net: 640, fs: 32, kernel: 0}
+slab context {task: 672}
+slab comm {web: 640, db: 32}
+slab pid {"7": 640, "8": 32}
+slab cgroup {"/web.slice": 640, "/": 32}
+slab cache {"kmalloc-64": 640, "kmalloc-32": 32, "kmalloc-4k": 0}
+slab size {"64": 640, "32": 32, "4096": 0}
+slab gfp {GFP_KERNEL: 640, GFP_ATOMIC: 32}
+slab node {"-1": 640, "1": 32}
+slab cpu {"0": 640, "1": 32}
+page function {ring: 16384, allocate_slab: 4096, table: 8192, pte_alloc_one: 32768, pcpu_populate_chunk: 65536}
+page order {"0": 4096, "1": 8192, "2": 16384, "3": 32768, "4": 65536}
+page migratetype {Movable: 16384, Unmovable: 110592}
+page backing {"null": 16384, slab: 4096, vmalloc: 8192, page_table: 32768, percpu: 65536}
+EOF
+
+test_expect_success 'by stack, and by several keys' '
+	report --slab --by stack --top 1 && json_is out "[.slab.rows[].stack]" \
+		"[[\"kmalloc_trace+0x8\", \"rx+0x10 [net]\", \"poll+0x8\", \"sys+0x8\"]]" &&
+	report --slab --by task,module && json_is out "[.slab.rows[] | [.comm, .module]]" \
+		"[[\"web\", \"net\"], [\"db\", \"fs\"], [\"db\", \"kernel\"]]"
+'
+
+test_expect_success 'rows of pages say what they back' '
+	report --page --by function &&
+	rows_are page function "{ring: null, allocate_slab: \"slab\", table: \"vmalloc\",
+		pte_alloc_one: \"page_table\", pcpu_populate_chunk: \"percpu\"}" backing
+'
+
+test_expect_success 'kmem stat keeps the wrapper that the report skips' '
+	kmem_stat --slab --caller --format json && functions_have slab "{kstrdup: {allocations: 1}}"
+'
+
+test_expect_success 'a filter narrows the totals too' '
+	by slab function "{rx: 640}" --filter module=net &&
+	summary_has slab "{outstanding_bytes: 640, peak_bytes: 640, allocations: 10}"
+'
+
+test_expect_success 'filters of one key are alternatives, and of two must both hold' '
+	by slab function "{rx: 640, name: 32}" --filter "function=r?" --filter "function=n*" &&
+	by slab function "{name: 32}" --filter comm=db --filter "size!=4096" &&
+	by slab function "{rx: 640}" --filter stack=poll &&
+	by slab function "{}" --filter cgroup=/none
+'
+
+test_expect_success '--top and --min-percent hide rows but keep the totals' '
+	by slab function "{rx: 640}" --top 1 && summary_has slab "{outstanding_bytes: 672}" &&
+	by slab function "{rx: 640, name: 32}" --min-percent 4 &&
+	by slab function "{rx: 640}" --min-percent 5% &&
+	kmperf kmem report --kallsyms kallsyms --slab --by function --top 1 >out && has out "2 more"
+'
+
+test_expect_success '--time ends before a free, or starts after an allocation' '
+	by slab function "{name: 32, spike: 4096}" --time 2.5,4.5 &&
+	report --slab --time 4.5, && summary_has slab "{allocations: 0, unmatched_frees: 1}"
+'
+
+test_expect_success 'trees run from the outermost caller, or from the innermost' '
+	report --slab --tree && tree_is slab "[[\"sys\", 672, [\"poll\", 640, [\"rx [net]\", 640]],
+		[\"mount [fs]\", 32, [\"name\", 32]], [\"spike\", 0]]]" &&
+	report --slab --tree bottom-up --min-percent 1 &&
+	tree_is slab "[[\"rx [net]\", 640, [\"poll\", 640, [\"sys\", 640]]],
+		[\"name\", 32, [\"mount [fs]\", 32, [\"sys\", 32]]]]" &&
+	report --slab --tree --by comm --top 1 &&
+	tree_is slab "[[\"comm=web\", 640, [\"sys\", 640, [\"poll\", 640, [\"rx [net]\", 640]]]]]"
+'
+
+test_expect_success 'a key that an allocator lacks leaves it out, or says how to record it' '
+	report --by order && json_is out "[has(\"slab\"), has(\"page\"), .warnings]" "[false, true, []]" &&
+	fails_with 1 "no .order. for the slab allocator.*--page" report --slab --by order &&
+	fails_with 1 "no .loading.*kmem record" report --by loading &&
+	fails_with 1 "no bytes_wasted to sort by" report --page --sort waste
+'
+
+for misuse in "--by colour" "--sort size" "--filter comm" "--filter colour=red" "--top -1" \
+	"--min-percent 101" "--tree=sideways"; do
+	test_expect_success "$misuse is refused" 'fails_with 2 "${misuse%%[ =]*}: " report $misuse'
+done
+
+test_expect_success 'a recording in which another function leads for each figure' '
+	generate <<-\EOF
+		kmalloc time=2.0 ptr=0x100 site=age
+		kmalloc time=3.0 ptr=0x200 bytes=4096 site=peak
+		kmalloc ptr=0x300 bytes=4096 site=peak
+		kfree time=4.0 ptr=0x200 step=0x100 repeat=2
+		kmalloc ptr=0x1000 step=0x100 repeat=2 bytes=2048 site=outstanding
+		kmalloc ptr=0x2000 step=0x100 repeat=3 bytes=2048 site=at-peak
+		kfree time=5.0 ptr=0x2000 step=0x100 repeat=3
+		kmalloc ptr=0x3000 req=1025 bytes=2048 site=waste
+		kmalloc ptr=0x4000 step=8 repeat=9 bytes=8 site=count
+		kmalloc ptr=0x5000 step=8 repeat=4 bytes=8 site=temporary
+		kfree ptr=0x5000 step=8 repeat=4
+		kmalloc ptr=0x6000 bytes=3000 site=allocated
+		kfree ptr=0x6000
+		kmalloc ptr=0x6000 bytes=3000 site=allocated
+		kfree ptr=0x6000
+		kmalloc ptr=0x6000 bytes=3000 site=allocated
+		kfree time=6.0 ptr=0x6000
+	EOF
+'
+
+while read -r figure member value; do
+	test_expect_success "--sort $figure" '
+		report --by function --sort $figure --top 1 &&
+		rows_are slab function "{\"$figure\": $value}" $member
+	'
+done <<\EOF
+outstanding outstanding_bytes 4096
+peak peak_bytes 8192
+at-peak at_peak_bytes 6144
+allocated bytes_allocated 9000
+count allocations 9
+waste bytes_wasted 1023
+temporary temporary 4
+age age_ns 4000000000
+EOF
+
+test_expect_success 'what needs stacks or cgroups says how to record them' '
+	fails_with 1 "no .stack.*record -g" report --by stack &&
+	fails_with 1 "no .cgroup.*--all-cgroups" report --filter cgroup=/
+'
+
+test_expect_success 'two sites that peak at different times give their function the larger' '
+	generate <<-\EOF &&
+		kmalloc ptr=0x100 bytes=512 site=both+0x10
+		kfree ptr=0x100
+		kmalloc ptr=0x200 bytes=1024 site=both+0x20
+		kfree ptr=0x200
+	EOF
+	report --by function && rows_are slab function "{both: 1024}" peak_bytes &&
+	report --by site && rows_are slab site "{\"both+0x10\": 0, \"both+0x20\": 1024}" at_peak_bytes
+'
+
+test_expect_success 'a kmalloc that is traced twice counts once at the peak' '
+	generate <<-\EOF &&
+		kmalloc ptr=0x100 bytes=64 site=small
+		kmalloc ptr=0x100000 req=20000 bytes=32768 site=inner
+		kmalloc ptr=0x100000 req=20000 bytes=32768 site=outer
+		kfree ptr=0x100000
+		kmalloc ptr=0x200 bytes=64 site=small
+	EOF
+	report --by function && adds_up && rows_are slab function "{small: 64, outer: 32768}" at_peak_bytes
+'
+
+wrappers="kstrdup kmemdup_noprof __kvmalloc_node_noprof devm_kmalloc krealloc.part.0 kasprintf"
+test_expect_success 'wrappers are skipped, unless the chain is missing or they are of a module' '
+	{
+		ptr=4096 &&
+		for name in $wrappers; do
+			echo "kmalloc ptr=$((ptr += 32)) site=$name+8 stack=__kmalloc+8,$name+8,user+8,sys+8"
+		done &&
+		echo "kmalloc ptr=0x100 site=kstrdup+8" &&
+		echo "kmalloc ptr=0x200 site=own:kmalloc_pool+8 stack=__kmalloc+8,own:kmalloc_pool+8,sys+8" &&
+		echo "kmalloc ptr=0x300 site=skipped+8 stack=__kmalloc+8,sys+8" &&
+		echo "kmalloc ptr=0 site=failing+8"
+	} | generate &&
+	by slab function "{user: 192, kstrdup: 32, kmalloc_pool: 32, skipped: 32, failing: 0}" &&
+	report --by stack && adds_up &&
+	json_has out "[.slab.rows[] | select(.stack == null)]" "[{outstanding_bytes: 32, failed: 1}]"
+'
+
+test_expect_success 'an interrupt belongs to nobody that it interrupted' '
+	generate <<-\EOF &&
+		cgroup id=5 path=/victim
+		comm name=victim
+		set cgroup=5
+		kmalloc ptr=0x100 bytes=64 context=softirq site=timer+8 stack=__kmalloc+8,timer+8,handle_softirqs+8,fs:read+8
+		kmalloc ptr=0x200 bytes=128 context=hardirq site=skb+8 stack=__kmalloc+8,skb+8,net:isr+8,common_interrupt+8,fs:read+8
+		kmalloc ptr=0x300 bytes=8 context=nmi site=panic+8 stack=__kmalloc+8,panic+8,exc_nmi+8,fs:read+8
+		kmalloc ptr=0x400 bytes=32 site=fs:read+8 stack=__kmalloc+8,fs:read+8
+	EOF
+	by slab context "{softirq: 64, hardirq: 128, nmi: 8, task: 32}" &&
+	by slab comm "{\"[irq]\": 200, victim: 32}" &&
+	by slab cgroup "{\"[irq]\": 200, \"/victim\": 32}" &&
+	by slab pid "{\"null\": 200, \"100\": 32}" &&
+	by slab module "{kernel: 72, net: 128, fs: 32}" &&
+	by slab function "{read: 32}" --filter stack=read &&
+	by slab comm "{\"[irq]\": 200}" --filter "comm=[irq]"
+'
+
+test_expect_success 'tasks keep their names through exec, exit and the reuse of a pid' '
+	generate <<-\EOF &&
+		comm pid=5 name=sh
+		fork pid=9 ppid=5
+		kmalloc pid=9 ptr=0x100 bytes=8
+		comm pid=9 name=curl exec=1
+		kmalloc pid=9 ptr=0x200 bytes=16
+		exit pid=9 ppid=5
+		kmalloc pid=9 ptr=0x300 bytes=32
+		comm pid=6 name=cron
+		fork pid=9 ppid=6
+		kmalloc pid=9 ptr=0x400 bytes=64
+	EOF
+	by slab comm "{sh: 8, curl: 48, cron: 64}"
+'
+
+for kernel in 6.12 6.18; do
+	test_expect_success "$kernel: caches are named for filters too, even from standard input" '
+		generate --kernel $kernel <<-\EOF &&
+			kmem_cache_alloc ptr=0x1000 step=0x100 repeat=3 bytes=192 site=d_alloc cache=dentry
+			kmem_cache_alloc ptr=0x2000 step=0x100 repeat=2 bytes=192 site=cred cache=cred_jar
+			kmalloc ptr=0x3000 bytes=192
+			kmem_cache_free ptr=0x1000 cache=dentry
+			kmem_cache_free ptr=0x2000 cache=cred_jar
+		EOF
+		by slab cache "{dentry: 384, cred_jar: 192, \"kmalloc-192\": 192}" &&
+		cat perf.data | by slab function "{d_alloc: 384}" -i - --filter cache=dentry &&
+		summary_has slab "{peak_bytes: 576}"
+	'
+done
+
+test_expect_success 'a cache that no event names goes by its size' '
+	echo "kmem_cache_alloc ptr=0x1000 bytes=200" | generate --kernel 5.10 &&
+	by slab cache "{\"[200-byte cache]\": 200}"
+'
+
+test_expect_success 'a module is charged with its load, and with what its workers take' '
+	abi=be64 generate --page-size 65536 <<-\EOF &&
+		sys_enter_finit_module pid=7
+		mm_page_alloc pid=7 pfn=1 stack=__alloc_pages+8,load_module+8
+		module_load pid=7 name=a
+		mm_page_alloc pid=7 pfn=128 step=16 repeat=8 order=4 stack=__alloc_pages+8,a:init+8,load_module+8
+		mm_page_free pid=7 pfn=128 step=16 repeat=7 order=4
+		mm_page_alloc pid=8 pfn=4 order=1 stack=__alloc_pages+8,b:fill+8,b:fill+8,a:work+8,worker+8
+		sys_exit_finit_module pid=7
+		mm_page_alloc pid=7 pfn=8 order=2 stack=__alloc_pages+8,fault+8
+		sys_enter_init_module pid=7
+		module_load pid=7 name=b
+		mm_page_alloc pid=7 pfn=16 order=3 stack=__alloc_pages+8,load_module+8
+	EOF
+	by page loading "{a: 1114112, b: 524288, \"null\": 393216}" &&
+	by page module "{a: 1048576, b: 131072, kernel: 851968}" &&
+	rows_are page module "{a: 8388608, b: 131072, kernel: 851968}" peak_bytes &&
+	report --tree && no_child_exceeds_its_parent
+'
+
+test_expect_success 'hostile names stay text' '
+	generate <<-\EOF &&
+		cgroup id=1 path=/a,\x22b\x0ac
+		comm name==1+1\x1b[2J\xff
+		kmalloc ptr=0x100 cgroup=1 site=f\x1b[31m stack=f\x1b[31m
+	EOF
+	for options in "--by comm,cgroup,function,stack" "--tree --by comm,cgroup" ""; do
+		kmperf kmem report --kallsyms kallsyms $options >out &&
+		has out "=1\+1\\\\x1b\[2J\\\\xff" && lacks out "[[:cntrl:]]" || return 1
+	done &&
+	report --by comm,cgroup &&
+	json_has out ".slab.rows" "[{comm: \"=1+1\\u001b[2J\\\\xff\", cgroup: \"/a,\\\"b\\nc\"}]" &&
+	kmperf kmem report --kallsyms kallsyms --by comm,cgroup --format csv >out &&
+	lacks out "[[:cntrl:]]" && lacks out "(^|,)\"?=" &&
+	is "$("$PYTHON" -c "import csv; print(next(csv.DictReader(open(0)))[\"outstanding_bytes\"])" <out)" 32
+'
+
+test_expect_success 'lost events are stated in every format' '
+	printf "kmalloc ptr=0x100\nlost count=7\n" | generate &&
+	for format in text json csv; do
+		kmperf kmem report --kallsyms kallsyms --format $format >out &&
+		has out "7 events? (were )?lost|lost 7" || return 1
+	done
+'
+
+test_done
