@@ -50,7 +50,9 @@ cat >driver/sub/probe.c <<\EOF
 INLINE void *kmalloc_ring(void *f) { return kmalloc("probe", f); }
 void probe(void) { kmalloc_ring(probe); }
 EOF
-echo 'const char info[] __attribute__((section(".modinfo"))) = "license=GPL\0name=my_nic";' >driver/mod.c
+cat >driver/mod.c <<\EOF
+const char info[] __attribute__((section(".modinfo"))) = "license=GPL\0name=my_nic";
+EOF
 cat >main.c <<\EOF
 #include <stdio.h>
 void open_file(void), map_file(void), probe(void);

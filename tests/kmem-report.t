@@ -141,6 +141,11 @@ test_expect_success 'trees run from the outermost caller, or from the innermost'
 	tree_is slab "[[\"comm=web\", 640, [\"sys\", 640, [\"poll\", 640, [\"rx [net]\", 640]]]]]"
 '
 
+test_expect_success 'in text, a tree has fewer figures, but always the sorted one' '
+	kmperf kmem report --kallsyms kallsyms --tree >out && lacks out ALLOCATED &&
+	kmperf kmem report --kallsyms kallsyms --tree --sort allocated >out && has out "ALLOCATED +%"
+'
+
 test_expect_success 'a key that an allocator lacks leaves it out, or says how to record it' '
 	report --by order && json_is out "[has(\"slab\"), has(\"page\"), .warnings]" "[false, true, []]" &&
 	fails_with 1 "no .order. for the slab allocator.*--page" report --slab --by order &&

@@ -90,6 +90,14 @@ static void show(struct grid *grid, struct shown shown, const char *title, int f
 	vec__push(&grid->shown, shown);
 }
 
+static bool is_crowded(const struct table *table)
+{
+	for (size_t i = 0; i < table->nr_keys; i++)
+		if (table->columns.at[i].type == COL_LIST)
+			return true;
+	return table->is_tree;
+}
+
 static void show_figures(struct grid *grid, const struct grid_column *figures)
 {
 	const struct table *table = grid->table;
@@ -97,8 +105,10 @@ static void show_figures(struct grid *grid, const struct grid_column *figures)
 	for (; figures->name; figures++) {
 		int at = table__find(table, figures->name);
 		bool is_measure = at > 0 && (size_t)at == table->measure;
+		bool is_optional =
+			figures->only_as_measure || (figures->spare && is_crowded(table));
 
-		if (at < 0 || (figures->only_as_measure && !is_measure))
+		if (at < 0 || (is_optional && !is_measure))
 			continue;
 		show(grid, (struct shown){ ROLE_FIGURE, (size_t)at, figures->with_sign },
 		     figures->title, SCOLS_FL_RIGHT);

@@ -10,6 +10,7 @@ struct grid_column {
 	const char *title;
 	bool with_sign;
 	bool only_as_measure; /* shown only if the table is ranked by it */
+	bool spare;	      /* likewise, but only where a tree or a list needs the room */
 };
 
 /*
