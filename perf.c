@@ -10,6 +10,7 @@ static int cmd_version(int argc, char **argv);
 
 static const struct command commands[] = {
 	{ "kmem", cmd_kmem, "Find which code holds the kernel's memory", kmem_verbs },
+	{ "list", cmd_list, "List the events that can be recorded" },
 	{ "record", cmd_record, "Record events into perf.data" },
 	{ "report", cmd_report, "Show where the samples of a recording fell" },
 	{ "script", cmd_script, "Show each event of a recording" },

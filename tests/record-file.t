@@ -21,13 +21,12 @@ test_expect_success LIVE 'a failure to start changes no file' '
 '
 
 test_expect_success LIVE 'what cannot hold a recording is refused and left alone' '
-	mkdir odd odd/folder odd/y.old && mkfifo odd/fifo && echo y >odd/y && ln -s none odd/link &&
+	mkdir odd odd/folder odd/y.old && echo y >odd/y && ln -s none odd/link &&
 	fails_with 1 "is a folder" kmperf record -o odd/folder touch odd/ran &&
-	fails_with 1 "is a pipe" kmperf record -o odd/fifo touch odd/ran &&
 	fails_with 1 "leads nowhere" kmperf record -o odd/link touch odd/ran &&
 	fails_with 1 "cannot keep" kmperf record -o odd/y touch odd/ran &&
 	fails_with 1 "cannot create .odd/no/x" kmperf record -o odd/no/x touch odd/ran &&
-	is "$(ls -A odd | xargs)" "fifo folder link y y.old"
+	is "$(ls -A odd | xargs)" "folder link y y.old"
 '
 
 if test_have_prereq LIVE && mknod null c 1 3 && : >null; then
@@ -53,23 +52,30 @@ cut_short_is_readable() {
 		kmperf kmem stat -i "$1" --format json >out &&
 		json_is out "[.samples, .lost_events]" "[$samples, $(closing_figure lost)]" &&
 		if test_have_prereq PERF; then
-			is "$(perf_samples "$1")" "$samples" && perf kmem -i "$1" stat
+			is "$(perf_samples "$1")" "$samples" &&
+				{ [ "$2" = compressed ] || perf kmem -i "$1" stat; }
 		fi
 }
 
 test_expect_success NAMESPACES 'a full disk ends the recording with an error and a readable file' '
 	mkdir small &&
 	fails_with 1 "No space left on device; it is readable" unshare --mount sh -c "
-		mount -t tmpfs -o size=2m none small &&
+		mount -t tmpfs -o size=4m none small &&
 		kmperf kmem record -o small/x sh -c \"\$OPEN_FILES\" 10000000
 		status=\$?; cp small/x full.data; exit \$status" &&
 	cut_short_is_readable full.data
 '
 
 test_expect_success LIVE 'so does the limit on file size' '
-	(ulimit -f 2000 && fails_with 1 "File too large; it is readable" \
+	(ulimit -f 4000 && fails_with 1 "File too large; it is readable" \
 		kmperf kmem record -o limit.data sh -c "$OPEN_FILES" 10000000) &&
 	cut_short_is_readable limit.data
+'
+
+test_expect_success LIVE 'a compressed file is cut back to whole records too' '
+	(ulimit -f 4000 && fails_with 1 "File too large; it is readable" \
+		kmperf kmem record -z -o packed.data sh -c "$OPEN_FILES" 10000000) &&
+	cut_short_is_readable packed.data compressed
 '
 
 test_done

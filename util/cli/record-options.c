@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #define LARGEST_RING GIB
+#define HIGHEST_LEVEL 22
 
 enum {
 	OPT_FILTER = 0x6000,
@@ -30,7 +31,10 @@ static const struct argp_option option_table[] = {
 	{ "duration", OPT_DURATION, "TIME", 0, "Stop after this long, such as 10, 500ms or 5m" },
 	{ NULL, 0, NULL, 0, "Output:", 12 },
 	{ "output", 'o', "FILE", 0,
-	  "Write to FILE (default: perf.data); an existing one becomes FILE.old" },
+	  "Write to FILE (default: perf.data); an existing one becomes FILE.old. '-' is standard "
+	  "output" },
+	{ "compression-level", 'z', "LEVEL", OPTION_ARG_OPTIONAL,
+	  "Compress with zstd, at level 1 (the default) to 22" },
 	{ "mmap-pages", 'm', "SIZE", 0, "Each CPU's ring, in pages or as a size such as 64M" },
 	{ "quiet", 'q', NULL, 0, "Print only warnings and errors" },
 	{ 0 },
@@ -156,6 +160,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		break;
 	case 'o':
 		plan->output = arg;
+		break;
+	case 'z':
+		plan->compression = arg ? (int)positive(state, "-z", arg, HIGHEST_LEVEL) : 1;
 		break;
 	case 'm':
 		plan->ring_size = ring_size(state, arg);

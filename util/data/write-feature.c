@@ -75,14 +75,20 @@ void feature_set__build_id(struct feature_set *set, u16 cpumode, const u8 *id, u
 		u8 size;
 		u8 spare[3];
 	} entry = { .pid = -1, .size = MIN(size, BUILD_ID_BYTES) };
+	struct buffer *out = &set->body[FEATURE_BUILD_ID];
+	size_t before = out->nr;
 
 	if (!size)
 		return;
 	entry.header.misc = cpumode | RECORD_MISC_BUILD_ID_SIZE;
 	entry.header.size = (u16)(sizeof(entry) + padded_size(name));
 	memcpy(entry.id, id, entry.size);
-	buffer__put(&set->body[FEATURE_BUILD_ID], &entry, sizeof(entry));
-	put_padded(&set->body[FEATURE_BUILD_ID], name);
+	buffer__put(out, &entry, sizeof(entry));
+	put_padded(out, name);
+	/* A module may be loaded many times. */
+	if (cpumode == PERF_RECORD_MISC_KERNEL &&
+	    memmem(out->at, before, out->at + before, out->nr - before))
+		out->nr = before;
 }
 
 void feature_set__clock(struct feature_set *set, u32 clockid, u64 resolution, u64 wall, u64 now)

@@ -55,13 +55,38 @@ static int open_replacement(struct outfile *file, const char *path, struct error
 	return open_temporary(file, target, err);
 }
 
+bool outfile__is_stream(const char *path)
+{
+	struct stat st;
+
+	return !strcmp(path, "-") || (!stat(path, &st) && S_ISFIFO(st.st_mode));
+}
+
+static int open_stream(struct outfile *file, const char *path, struct error *err)
+{
+	struct stat ours, out;
+
+	file->fd = strcmp(path, "-") ? open(path, O_WRONLY | O_CLOEXEC)
+				     : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	if (file->fd < 0)
+		return error__sys(err, "cannot open '%s'", path);
+	file->path = xstrdup(path);
+	file->stream = true;
+	if (isatty(file->fd))
+		return refuse(path, "a terminal", err);
+	if (!fstat(file->fd, &ours) && !fstat(STDOUT_FILENO, &out) && ours.st_dev == out.st_dev &&
+	    ours.st_ino == out.st_ino && dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+		return error__sys(err, "cannot keep other output out of '%s'", path);
+	return 0;
+}
+
 int outfile__open(struct outfile *file, const char *path, struct error *err)
 {
 	struct stat st;
 
 	*file = (struct outfile){ .fd = -1 };
-	if (!strcmp(path, "-"))
-		return refuse(path, "standard output", err);
+	if (outfile__is_stream(path))
+		return open_stream(file, path, err);
 	if (stat(path, &st)) {
 		if (errno != ENOENT || !*path)
 			return error__sys(err, "cannot record to '%s'", path);
@@ -75,7 +100,7 @@ int outfile__open(struct outfile *file, const char *path, struct error *err)
 		return open_replacement(file, path, err);
 	if (S_ISCHR(st.st_mode))
 		return open_device(file, path, err);
-	return refuse(path, S_ISDIR(st.st_mode) ? "a folder" : "a pipe, socket or disk", err);
+	return refuse(path, S_ISDIR(st.st_mode) ? "a folder" : "a socket or disk", err);
 }
 
 int outfile__publish(struct outfile *file, struct error *err)
@@ -91,6 +116,20 @@ int outfile__publish(struct outfile *file, struct error *err)
 		return error__sys(err, "cannot create '%s'", file->path);
 	free(steal(file->temporary));
 	return 0;
+}
+
+int outfile__sync(const struct outfile *file, bool name)
+{
+	AUTO_FREE char *copy = xstrdup(file->path);
+	AUTO_CLOSE int folder = -1;
+
+	if (!file->regular)
+		return 0;
+	if (name)
+		folder = open(dirname(copy), O_RDONLY | O_CLOEXEC);
+	if (folder >= 0)
+		fsync(folder);
+	return fdatasync(file->fd) && errno != EINVAL ? -1 : 0;
 }
 
 void outfile__exit(struct outfile *file)

@@ -12,11 +12,17 @@ struct outfile {
 	char *path;	 /* NULL: not open */
 	char *temporary; /* NULL once published, and for a device */
 	bool regular;
+	bool stream; /* standard output or a fifo: it takes the pipe form */
 };
 
-/* A new file has mode 0600. A device, such as /dev/null, is written in place. */
+/* Whether the path is "-" or a fifo. Opening a fifo waits for its reader. */
+bool outfile__is_stream(const char *path);
+/* A new file has mode 0600. A device, such as /dev/null, is written in place.
+ * When standard output is taken, what is later printed there goes to standard error. */
 int outfile__open(struct outfile *file, const char *path, struct error *err);
 /* Gives the file its name. One that had the name, unless empty, becomes NAME.old. */
 int outfile__publish(struct outfile *file, struct error *err);
+/* Waits until the data is on the disk; with `name`, its name too. -1 with errno set. */
+int outfile__sync(const struct outfile *file, bool name);
 /* Removes a file that was never published. A zeroed outfile may be passed. */
 void outfile__exit(struct outfile *file);

@@ -52,13 +52,25 @@ void written__user_map(struct buffer *out, const struct written_mapping *map, co
 		   (struct written_trailer){ map->pid, map->tid });
 }
 
-void written__kernel_map(struct buffer *out, u64 start, u64 size, u64 reference, const char *name)
+void written__kernel_map(struct buffer *out, u64 start, u64 size, u64 reference, const char *name,
+			 u64 time)
 {
 	const struct perf_event_header header = { PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL };
 	const struct written_mapping map = { UINT32_MAX, 0, start, size, reference };
 
 	put_record(out, header, &map, offsetof(struct written_mapping, major), name,
-		   (struct written_trailer){ 0 });
+		   (struct written_trailer){ .time = time });
+}
+
+void written__id_index(struct buffer *out, u64 id, u32 cpu, s32 tid)
+{
+	/* One entry. Rings are numbered as their CPUs are. */
+	const u64 body[] = { 1, id, cpu, cpu, (u64)(s64)tid };
+	const struct perf_event_header header = { RECORD_ID_INDEX, 0,
+						  sizeof(header) + sizeof(body) };
+
+	buffer__put(out, &header, sizeof(header));
+	buffer__put(out, body, sizeof(body));
 }
 
 void written__lost_samples(struct buffer *out, u64 id, u32 cpu, u64 count)

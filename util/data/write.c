@@ -2,10 +2,13 @@
 #include "util/data/write.h"
 
 #include "util/base/file.h"
+#include "util/data/write-head.h"
 #include "util/data/write-record.h"
 
 #include <errno.h>
+#include <poll.h>
 
+#define SYNC_INTERVAL NSEC_PER_SEC
 #define MARK_SPACING (16 * KIB)
 /* Marks reach back at least half this many spacings, which is more than features take. */
 #define MAX_MARKS 8192
@@ -27,7 +30,7 @@ _Static_assert(sizeof(struct file_header) == FILE_HEADER_SIZE, "the header has n
 
 static int write_at(const struct writer *writer, u64 offset, const void *data, size_t size)
 {
-	if (lseek(writer->file.fd, (off_t)offset, SEEK_SET) < 0)
+	if (!writer->file.stream && lseek(writer->file.fd, (off_t)offset, SEEK_SET) < 0)
 		return -1;
 	return file__write_all(writer->file.fd, data, size);
 }
@@ -59,14 +62,34 @@ static int write_header(const struct writer *writer, u64 data_size, const struct
 	return write_at(writer, 0, &header, sizeof(header));
 }
 
-int writer__open(struct writer *writer, const char *path, const struct written_event *events,
-		 size_t nr_events, struct error *err)
+int writer__start(struct writer *writer, int level, struct error *err)
+{
+	if (level && packer__start(&writer->packer, level, err))
+		return -1;
+	return writer->file.regular ? worker__start(&writer->syncer, err) : 0;
+}
+
+/* Writes what comes before any sample, and is never cut back. */
+static int put_fixed(struct writer *writer, const struct buffer *bytes, struct error *err)
+{
+	if (write_at(writer, writer->tally.size, bytes->at, bytes->nr)) {
+		if (errno != EPIPE)
+			return write_failed(writer, err);
+		writer->failure = errno;
+	}
+	writer->tally.size += bytes->nr;
+	return 0;
+}
+
+int writer__put_events(struct writer *writer, const struct written_event *events, size_t nr_events,
+		       struct error *err)
 {
 	AUTO(buffer__exit) struct buffer head = { 0 }, attrs = { 0 };
 
-	*writer = (struct writer){ 0 };
-	if (outfile__open(&writer->file, path, err))
-		return -1;
+	if (writer->file.stream)
+		return written__pipe_head(&head, events, nr_events, err)
+			       ? -1
+			       : put_fixed(writer, &head, err);
 	buffer__zeros(&head, FILE_HEADER_SIZE);
 	for (const struct written_event *event = events; event < events + nr_events; event++) {
 		buffer__put(&attrs, event->attr, WRITTEN_ATTR_SIZE);
@@ -76,29 +99,48 @@ int writer__open(struct writer *writer, const char *path, const struct written_e
 	}
 	writer->attrs_offset = head.nr;
 	buffer__put(&head, attrs.at, attrs.nr);
-	writer->tally.size = writer->data_offset = head.nr;
-	vec__push(&writer->marks, writer->tally);
-	if (write_at(writer, 0, head.at, head.nr) || write_header(writer, 0, NULL))
-		return write_failed(writer, err);
-	return 0;
+	writer->data_offset = head.nr;
+	if (put_fixed(writer, &head, err))
+		return -1;
+	return write_header(writer, 0, NULL) ? write_failed(writer, err) : 0;
 }
 
-int writer__check_room(struct writer *writer, const struct feature_set *features, struct error *err)
+/* The trial is gone again before the sync, so that no crash leaves it to be read as records. */
+static int check_room(struct writer *writer, const struct feature_set *features, struct error *err)
 {
 	AUTO(buffer__exit) struct buffer trial = { 0 };
 
 	feature_set__encode(features, writer->tally.size, &trial);
 	if (write_at(writer, writer->tally.size, trial.at, trial.nr) ||
-	    truncate_at(writer, writer->tally.size))
+	    truncate_at(writer, writer->tally.size) || outfile__sync(&writer->file, false))
 		return write_failed(writer, err);
 	return 0;
+}
+
+int writer__put_opening(struct writer *writer, struct feature_set *features,
+			const struct buffer *records, struct error *err)
+{
+	AUTO(buffer__exit) struct buffer head = { 0 };
+
+	if (writer->packer.stream)
+		packer__describe(&writer->packer, features);
+	if (writer->file.stream) {
+		written__pipe_features(&head, features);
+		written__build_ids(&head, features, &writer->build_ids_sent);
+	} else {
+		written__feature_notes(&head, features);
+	}
+	if (put_fixed(writer, &head, err) || put_fixed(writer, records, err))
+		return -1;
+	vec__push(&writer->marks, writer->tally);
+	return writer->file.stream ? 0 : check_room(writer, features, err);
 }
 
 static void add_mark(struct writer *writer)
 {
 	struct writer_tally *marks = writer->marks.at;
 
-	/* The first mark, at the start of the data, is always kept. */
+	/* The first mark, at the end of the opening, is always kept. */
 	if (writer->marks.nr == MAX_MARKS) {
 		writer->marks.nr = MAX_MARKS / 2;
 		memcpy(marks + 1, marks + MAX_MARKS / 2 + 1, (MAX_MARKS / 2 - 1) * sizeof(*marks));
@@ -110,7 +152,6 @@ static void count_record(struct writer_tally *tally, const struct perf_event_hea
 {
 	const u8 *at = (const u8 *)header;
 
-	tally->size += header->size;
 	if (likely(header->type == PERF_RECORD_SAMPLE)) {
 		u64 time = load_u64(at + written__time_offset(header), false);
 
@@ -121,25 +162,24 @@ static void count_record(struct writer_tally *tally, const struct perf_event_hea
 	}
 }
 
-static void count_records(struct writer *writer, const struct buffer *records)
+/* Counts whole records that take `stored` bytes of the file. */
+static void count_slice(struct writer *writer, const u8 *records, size_t size, size_t stored)
 {
 	u64 samples = writer->tally.samples;
-	u64 next_mark = writer->marks.at[writer->marks.nr - 1].size + MARK_SPACING;
 
-	for (size_t done = 0; done < records->nr;) {
-		const struct perf_event_header *header = (const void *)(records->at + done);
+	for (size_t done = 0; done < size;) {
+		const struct perf_event_header *header = (const void *)(records + done);
 
 		count_record(&writer->tally, header);
 		done += header->size;
-		if (unlikely(writer->tally.size >= next_mark)) {
-			add_mark(writer);
-			next_mark = writer->tally.size + MARK_SPACING;
-		}
 	}
 	writer->samples_given += writer->tally.samples - samples;
+	writer->tally.size += stored;
+	if (writer->tally.size >= writer->marks.at[writer->marks.nr - 1].size + MARK_SPACING)
+		add_mark(writer);
 }
 
-/* Forgets records until the data ends at or before `limit`, or is empty. */
+/* Forgets records until the data ends at or before `limit`, or only the opening is left. */
 static void cut_back(struct writer *writer, u64 limit)
 {
 	if (writer->tally.size <= limit)
@@ -155,20 +195,91 @@ static u64 size_reached(const struct writer *writer)
 	return (u64)MAX(lseek(writer->file.fd, 0, SEEK_CUR), 0);
 }
 
-int writer__append(struct writer *writer, const struct buffer *records, struct error *err)
+/* Writes bytes whose records have just been counted; `before` is the tally without them. */
+static void put_counted(struct writer *writer, const struct writer_tally *before,
+			const struct buffer *bytes)
 {
-	u64 offset = writer->tally.size;
+	bool failed_earlier = writer->failure;
 
-	count_records(writer, records);
-	if (!writer->failure) {
-		if (!write_at(writer, offset, records->at, records->nr))
-			return 0;
-		writer->failure = errno;
-		offset = size_reached(writer);
+	if (!failed_earlier && !write_at(writer, before->size, bytes->at, bytes->nr))
+		return;
+	writer->failure = writer->failure ?: errno;
+	if (failed_earlier || writer->file.stream) {
+		cut_back(writer, before->size);
+		writer->tally = *before;
+	} else {
+		cut_back(writer, size_reached(writer));
 	}
-	cut_back(writer, offset);
-	errno = writer->failure;
-	return write_failed(writer, err);
+}
+
+static void put_plain(struct writer *writer, const struct buffer *records)
+{
+	const struct writer_tally before = writer->tally;
+
+	for (size_t start = 0, end = 0; start < records->nr; start = end) {
+		while (end < records->nr && end - start < MARK_SPACING)
+			end += record__at(records->at + end, false).size;
+		count_slice(writer, records->at + start, end - start, end - start);
+	}
+	put_counted(writer, &before, records);
+}
+
+/* Writes the batches that are ready, and waits until no more than `most` are left. */
+static void put_packed(struct writer *writer, size_t most)
+{
+	for (const struct batch *batch; (batch = packer__take(&writer->packer, most));) {
+		const struct writer_tally before = writer->tally;
+		struct batch_cut from = { 0 };
+
+		vec__for_each(to, &batch->cuts) {
+			count_slice(writer, batch->records.at + from.records,
+				    to->records - from.records, to->packed - from.packed);
+			from = *to;
+		}
+		put_counted(writer, &before, &batch->packed);
+	}
+}
+
+void writer__append(struct writer *writer, struct buffer *records,
+		    const struct feature_set *features)
+{
+	AUTO(buffer__exit) struct buffer ids = { 0 };
+
+	if (writer->file.stream)
+		written__build_ids(&ids, features, &writer->build_ids_sent);
+	if (ids.nr)
+		put_plain(writer, &ids);
+	if (writer->packer.stream) {
+		put_packed(writer, WORKER_QUEUE - 1);
+		packer__give(&writer->packer, records);
+	} else {
+		put_plain(writer, records);
+		records->nr = 0;
+	}
+}
+
+static void sync_file(void *arg)
+{
+	struct writer *writer = arg;
+
+	if (outfile__sync(&writer->file, !writer->name_synced))
+		writer->sync_failure = errno;
+	writer->name_synced = true;
+}
+
+void writer__tick(struct writer *writer, u64 now)
+{
+	struct pollfd reader_gone = { .fd = writer->file.fd };
+
+	put_packed(writer, WORKER_QUEUE);
+	if (writer->file.stream && poll(&reader_gone, 1, 0) > 0)
+		writer->failure = writer->failure ?: EPIPE;
+	writer->failure = writer->failure ?: writer->sync_failure;
+	if (writer->syncer.running && now - writer->synced_at >= SYNC_INTERVAL &&
+	    !worker__wait(&writer->syncer, WORKER_QUEUE)) {
+		writer->synced_at = now;
+		worker__submit(&writer->syncer, sync_file, writer);
+	}
 }
 
 /* Builds what follows the data as it now stands, and returns the size of the data with it. */
@@ -190,8 +301,8 @@ static u64 build_ending(const struct writer *writer, const struct buffer *last,
 	return data_size;
 }
 
-int writer__finish(struct writer *writer, const struct buffer *last, struct feature_set *features,
-		   struct error *err)
+static int finish_file(struct writer *writer, const struct buffer *last,
+		       struct feature_set *features, struct error *err)
 {
 	AUTO(buffer__exit) struct buffer ending = { 0 };
 
@@ -205,11 +316,12 @@ int writer__finish(struct writer *writer, const struct buffer *last, struct feat
 
 		if (!write_at(writer, offset, ending.at, ending.nr) &&
 		    !truncate_at(writer, offset + ending.nr) &&
+		    !outfile__sync(&writer->file, false) &&
 		    !write_header(writer, data_size, features)) {
 			writer->tally.size += ending.nr;
 			return 0;
 		}
-		if (offset == writer->data_offset ||
+		if (offset == writer->marks.at[0].size ||
 		    (errno != ENOSPC && errno != EDQUOT && errno != EFBIG))
 			return write_failed(writer, err);
 		writer->failure = errno;
@@ -221,8 +333,26 @@ int writer__finish(struct writer *writer, const struct buffer *last, struct feat
 	}
 }
 
+int writer__finish(struct writer *writer, const struct buffer *last, struct feature_set *features,
+		   struct error *err)
+{
+	AUTO(buffer__exit) struct buffer ending = { 0 };
+
+	put_packed(writer, 0);
+	worker__exit(&writer->syncer);
+	writer->failure = writer->failure ?: writer->sync_failure;
+	if (!writer->file.stream)
+		return finish_file(writer, last, features, err);
+	buffer__put(&ending, last->at, last->nr);
+	written__mark(&ending, RECORD_FINISHED_ROUND);
+	put_plain(writer, &ending);
+	return 0;
+}
+
 void writer__exit(struct writer *writer)
 {
+	worker__exit(&writer->syncer);
+	packer__exit(&writer->packer);
 	outfile__exit(&writer->file);
 	vec__exit(&writer->marks);
 }

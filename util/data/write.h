@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Writes one perf.data. Until it is finished its data size reads 0, as perf's
- * does. When the disk fills, the newest records make way for the features, so
- * the file can still be read; their samples are counted in it as lost.
+ * Writes one perf.data, in file or pipe form. Until a file is finished its data size reads 0, as
+ * perf's does. When the disk fills, the newest records make way for the features, so the file can
+ * still be read; their samples are counted in it as lost.
  */
 #pragma once
 
 #include "util/data/write-feature.h"
 #include "util/data/write-file.h"
+#include "util/data/write-pack.h"
 
 /* What the file holds up to some record. */
 struct writer_tally {
@@ -20,6 +21,12 @@ struct writer_tally {
 
 struct writer {
 	struct outfile file;
+	struct packer packer;
+	struct worker syncer;
+	u64 synced_at;	  /* when a sync last began; 0: never */
+	bool name_synced; /* the syncer's own */
+	_Atomic int sync_failure;
+	size_t build_ids_sent;
 	u64 attrs_offset;
 	u64 data_offset;
 	struct writer_tally tally;
@@ -28,17 +35,30 @@ struct writer {
 	int failure;			/* errno of the write that ended the data, or 0 */
 };
 
-/* Call writer__exit() whether or not it succeeds. */
-int writer__open(struct writer *writer, const char *path, const struct written_event *events,
-		 size_t nr_events, struct error *err);
-/* Fails unless there is room for these features, so that the file can be finished. */
-int writer__check_room(struct writer *writer, const struct feature_set *features,
+/*
+ * A writer is zeroed, has its `file` opened, and goes through these calls in order.
+ * Call writer__exit() whether or not they succeed.
+ */
+
+/* Starts its threads. `level` is zstd's, or 0 for no compression. */
+int writer__start(struct writer *writer, int level, struct error *err);
+int writer__put_events(struct writer *writer, const struct written_event *events, size_t nr_events,
 		       struct error *err);
 /*
- * Takes whole records, laid out as write-record.h says. After a failure it
- * only counts their samples, and the file should be finished.
+ * Writes the features known so far and the first records, uncompressed, and waits until
+ * they are on the disk. Fails unless there is room to finish the file.
  */
-int writer__append(struct writer *writer, const struct buffer *records, struct error *err);
+int writer__put_opening(struct writer *writer, struct feature_set *features,
+			const struct buffer *records, struct error *err);
+/*
+ * Takes whole records, laid out as write-record.h says, and leaves the buffer empty. A pipe
+ * first gets the build ids that `features` has gained. Once `failure` is set it only
+ * counts samples, and the file should be finished.
+ */
+void writer__append(struct writer *writer, struct buffer *records,
+		    const struct feature_set *features);
+/* Keeps data moving to the disk, and notices a closed pipe. Call it several times a second. */
+void writer__tick(struct writer *writer, u64 now);
 /*
  * Ends the data with `last`, records that are kept even on a full disk, and
  * writes the features, adding SAMPLE_TIME to them. On success the file is

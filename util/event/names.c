@@ -3,8 +3,22 @@
 
 #include "util/base/alloc.h"
 
+#include <string.h>
+
 #define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
 #define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
+#define CACHE(name, id, op, result)                                                                \
+	{                                                                                          \
+		name, NULL, PERF_TYPE_HW_CACHE,                                                    \
+			PERF_COUNT_HW_CACHE_##id | PERF_COUNT_HW_CACHE_OP_##op << 8 |              \
+				PERF_COUNT_HW_CACHE_RESULT_##result << 16                          \
+	}
+#define CACHE_EVENTS(name, id)                                                                     \
+	CACHE(name "-loads", id, READ, ACCESS), CACHE(name "-load-misses", id, READ, MISS),        \
+		CACHE(name "-stores", id, WRITE, ACCESS),                                          \
+		CACHE(name "-store-misses", id, WRITE, MISS),                                      \
+		CACHE(name "-prefetches", id, PREFETCH, ACCESS),                                   \
+		CACHE(name "-prefetch-misses", id, PREFETCH, MISS)
 
 const struct event_name event_names[] = {
 	{ "cycles", "cpu-cycles", HARDWARE(CPU_CYCLES) },
@@ -29,10 +43,25 @@ const struct event_name event_names[] = {
 	{ "dummy", NULL, SOFTWARE(DUMMY) },
 	{ "bpf-output", NULL, SOFTWARE(BPF_OUTPUT) },
 	{ "cgroup-switches", NULL, SOFTWARE(CGROUP_SWITCHES) },
+	CACHE_EVENTS("L1-dcache", L1D),
+	CACHE_EVENTS("L1-icache", L1I),
+	CACHE_EVENTS("LLC", LL),
+	CACHE_EVENTS("dTLB", DTLB),
+	CACHE_EVENTS("iTLB", ITLB),
+	CACHE_EVENTS("branch", BPU),
+	CACHE_EVENTS("node", NODE),
 	{ 0 },
 };
 
-char *event_name__of_attr(const struct perf_event_attr *attr)
+const struct event_name *event_name__find(const char *name)
+{
+	for (const struct event_name *known = event_names; known->name; known++)
+		if (!strcmp(name, known->name) || (known->alias && !strcmp(name, known->alias)))
+			return known;
+	return NULL;
+}
+
+static char *plain_name(const struct perf_event_attr *attr)
 {
 	u64 config = attr->config;
 
@@ -44,4 +73,13 @@ char *event_name__of_attr(const struct perf_event_attr *attr)
 	if (attr->type == PERF_TYPE_RAW)
 		return xasprintf("r%llx", config);
 	return xasprintf("type%u/config=%#llx/", attr->type, config);
+}
+
+char *event_name__of_attr(const struct perf_event_attr *attr)
+{
+	AUTO_FREE char *name = plain_name(attr);
+
+	if (attr->exclude_user == attr->exclude_kernel)
+		return steal(name);
+	return xasprintf("%s:%c", name, attr->exclude_kernel ? 'u' : 'k');
 }

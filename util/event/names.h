@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* perf's names for the hardware and software events. */
+/* perf's names for the hardware, software and cache events. */
 #pragma once
 
 #include "util/event/record.h"
@@ -13,5 +13,7 @@ struct event_name {
 
 extern const struct event_name event_names[];
 
-/* For an event whose name was not recorded. The caller frees it. */
+/* By name or alias; NULL if there is none. */
+const struct event_name *event_name__find(const char *name);
+/* For an event whose name was not recorded, with any ":u" or ":k". The caller frees it. */
 char *event_name__of_attr(const struct perf_event_attr *attr);

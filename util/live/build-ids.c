@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/live/build-ids.h"
 
-#include "util/base/parse.h"
 #include "util/data/write-record.h"
 #include "util/symbol/build-id.h"
 
 #include <sys/stat.h>
-
-#define KERNEL_NAME "[kernel.kallsyms]"
 
 /* Moves `*offset` past the next record of this type and returns its body, or NULL. */
 static const u8 *next_of_type(const struct buffer *records, size_t *offset, u32 type)
@@ -45,34 +42,17 @@ void mapped_files__note(struct mapped_files *mapped, const struct buffer *record
 	}
 }
 
-static void add(struct feature_set *features, u16 cpumode, struct build_id id, const char *name)
+void mapped_files__add_build_ids(struct mapped_files *mapped, struct feature_set *features)
 {
-	feature_set__build_id(features, cpumode, id.bytes, id.size, name);
-}
-
-void mapped_files__add_build_ids(const struct mapped_files *mapped, struct feature_set *features)
-{
-	vec__for_each(file, &mapped->files.items) {
-		const u64 *inode = file->data;
+	while (mapped->identified < mapped->files.items.nr) {
+		const u64 *inode = mapped->files.items.at[mapped->identified++].data;
 		const char *path = (const char *)(inode + 1);
+		struct build_id id;
 		struct stat st;
 
-		if (!stat(path, &st) && S_ISREG(st.st_mode) && st.st_ino == *inode)
-			add(features, PERF_RECORD_MISC_USER, build_id__of_file(path), path);
-	}
-}
-
-void kernel_maps__add_build_ids(const struct buffer *records, struct feature_set *features)
-{
-	size_t offset = 0;
-
-	add(features, PERF_RECORD_MISC_KERNEL, build_id__of_running_kernel(), KERNEL_NAME);
-	for (const u8 *body; (body = next_of_type(records, &offset, PERF_RECORD_MMAP));) {
-		const char *name = (const char *)body + offsetof(struct written_mapping, major);
-		AUTO_FREE char *module = xstrndup(name + 1, strcspn(name + 1, "]"));
-
-		if (!starts_with(name, KERNEL_NAME))
-			add(features, PERF_RECORD_MISC_KERNEL, build_id__of_running_module(module),
-			    name);
+		if (stat(path, &st) || !S_ISREG(st.st_mode) || st.st_ino != *inode)
+			continue;
+		id = build_id__of_file(path);
+		feature_set__build_id(features, PERF_RECORD_MISC_USER, id.bytes, id.size, path);
 	}
 }

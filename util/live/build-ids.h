@@ -7,12 +7,11 @@
 
 struct mapped_files {
 	struct interner files; /* each an inode number and a path */
+	size_t identified;
 };
 
 void mapped_files__exit(struct mapped_files *mapped);
 /* Notes the files of the MMAP2 records among these. */
 void mapped_files__note(struct mapped_files *mapped, const struct buffer *records);
-/* Adds the ids of those that have not been replaced since they were mapped. */
-void mapped_files__add_build_ids(const struct mapped_files *mapped, struct feature_set *features);
-/* Adds the ids of the running kernel and of the modules among these kernel MMAP records. */
-void kernel_maps__add_build_ids(const struct buffer *records, struct feature_set *features);
+/* Adds the ids of those noted since the last call, unless replaced since they were mapped. */
+void mapped_files__add_build_ids(struct mapped_files *mapped, struct feature_set *features);

@@ -108,7 +108,7 @@ static int open_one(struct live_event *event, pid_t tid, u32 cpu, struct error *
 	if (fd < 0)
 		return perf_event__explain(event->spec == &tracker_spec ? "events" : event->name,
 					   &event->attr, tid, err);
-	vec__push(&event->fds, (struct event_fd){ fd, cpu });
+	vec__push(&event->fds, (struct event_fd){ fd, cpu, tid });
 	if (ioctl(fd, PERF_EVENT_IOC_ID, vec__add(&event->ids)))
 		return error__sys(err, "cannot get the id of %s", event->name);
 	if (filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter))
@@ -175,6 +175,13 @@ void live_event__disable(const struct live_event *event)
 {
 	vec__for_each(opened, &event->fds)
 		ioctl(opened->fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+void live_event__index(const struct live_event *event, struct buffer *out)
+{
+	for (size_t i = 0; i < event->fds.nr; i++)
+		written__id_index(out, event->ids.at[i], event->fds.at[i].cpu,
+				  event->fds.at[i].tid);
 }
 
 u64 live_event__report_losses(const struct live_event *event, struct buffer *out)

@@ -20,6 +20,7 @@ struct sampling {
 struct event_fd {
 	int fd;
 	u32 cpu;
+	pid_t tid; /* -1: every task */
 };
 
 struct live_event {
@@ -49,6 +50,8 @@ void live_event__exit(struct live_event *event);
 /* An event that starts with its task's exec is left to do so. */
 void live_event__enable(const struct live_event *event);
 void live_event__disable(const struct live_event *event);
+/* Appends ID_INDEX records, which tell a reader what was covered. */
+void live_event__index(const struct live_event *event, struct buffer *out);
 /* Appends a LOST_SAMPLES record for each descriptor that lost any, and returns their sum. */
 u64 live_event__report_losses(const struct live_event *event, struct buffer *out);
 struct written_event live_event__describe(const struct live_event *event);

@@ -47,8 +47,8 @@ static int open_capture(struct recorder *rec, struct error *err)
 	return capture__watch(&rec->capture, rec->signals.fd, err);
 }
 
-/* Opens the file, and gathers the features that are known before recording. */
-static int open_writer(struct recorder *rec, struct error *err)
+/* Writes the events, and gathers the features that are known before recording. */
+static int describe_events(struct recorder *rec, struct error *err)
 {
 	AUTO(tracing_texts__exit) struct tracing_texts texts = { 0 };
 	size_t nr = rec->capture.events.nr;
@@ -66,19 +66,18 @@ static int open_writer(struct recorder *rec, struct error *err)
 	}
 	feature_set__events(&rec->features, events, nr);
 	machine_facts__add(&rec->features, LIVE_CLOCK);
-	return writer__open(&rec->writer, rec->plan->output, events, nr, err);
+	return writer__put_events(&rec->writer, events, nr, err);
 }
 
-/* Every record goes this way: closes the pending ones with a mark, and writes them. */
-static int flush_records(struct recorder *rec, enum user_record_type mark, struct error *err)
+/* Closes the pending records with a mark, and writes them. */
+static void write_round(struct recorder *rec)
 {
-	int result;
-
-	written__mark(&rec->records, mark);
+	written__mark(&rec->records, RECORD_FINISHED_ROUND);
 	mapped_files__note(&rec->mapped, &rec->records);
-	result = writer__append(&rec->writer, &rec->records, err);
-	rec->records.nr = 0;
-	return result;
+	/* The reader of a pipe needs an id before the samples; a file can wait for the end. */
+	if (rec->writer.file.stream)
+		mapped_files__add_build_ids(&rec->mapped, &rec->features);
+	writer__append(&rec->writer, &rec->records, &rec->features);
 }
 
 static bool samples_kernel(const struct capture *capture)
@@ -92,31 +91,56 @@ static bool samples_kernel(const struct capture *capture)
 
 static int write_opening(struct recorder *rec, struct error *err)
 {
-	if (!synthesize__kernel(&rec->records) && samples_kernel(&rec->capture))
-		strlist__add(&rec->warnings,
-			     "kernel addresses are hidden, so its functions will have no names; "
-			     "that takes CAP_SYSLOG and sysctl kernel.kptr_restrict below 2");
-	kernel_maps__add_build_ids(&rec->records, &rec->features);
+	int result;
+
+	vec__for_each(event, &rec->capture.events)
+		live_event__index(event, &rec->records);
+	rec->kernel = (struct kernel_notes){ &rec->records, &rec->features, &rec->warnings };
+	kernel_notes__start(&rec->kernel, samples_kernel(&rec->capture), &rec->target.online,
+			    &rec->capture);
 	capture__track(&rec->capture);
 	synthesize__tasks(&rec->records, &rec->target);
-	if (flush_records(rec, RECORD_FINISHED_INIT, err))
-		return -1;
-	return writer__check_room(&rec->writer, &rec->features, err);
+	written__mark(&rec->records, RECORD_FINISHED_INIT);
+	mapped_files__note(&rec->mapped, &rec->records);
+	mapped_files__add_build_ids(&rec->mapped, &rec->features);
+	result = writer__put_opening(&rec->writer, &rec->features, &rec->records, err);
+	rec->records.nr = 0;
+	return result;
+}
+
+/* The wait for a fifo's reader must be open to signals, and a temporary file must not. */
+static int open_output(struct recorder *rec, struct error *err)
+{
+	const char *path = rec->plan->output;
+
+	if (outfile__is_stream(path))
+		return outfile__open(&rec->writer.file, path, err)
+			       ?: signals__init(&rec->signals, err);
+	return signals__init(&rec->signals, err) ?: outfile__open(&rec->writer.file, path, err);
+}
+
+/* After the command is forked, which is to inherit neither threads nor priority. */
+static int start_threads(struct recorder *rec, struct record_plan *plan, struct error *err)
+{
+	struct worker *const workers[] = { &rec->writer.packer.worker, &rec->writer.syncer, NULL };
+
+	if (getpriority(PRIO_PROCESS, 0) > DRAINING_NICE)
+		setpriority(PRIO_PROCESS, 0, DRAINING_NICE);
+	return writer__start(&rec->writer, plan->compression, err)
+		       ?: self__exclude(&plan->events, workers, err);
 }
 
 int recorder__start(struct recorder *rec, struct record_plan *plan, struct error *err)
 {
-	*rec = (struct recorder){ .plan = plan };
-	if (signals__init(&rec->signals, err) ||
+	*rec = (struct recorder){ .plan = plan, .signals.fd = -1 };
+	if (open_output(rec, err) ||
 	    (plan->command &&
 	     workload__prepare(&rec->workload, plan->command, &rec->signals, err)) ||
-	    choose_target(rec, err) || self__exclude(&plan->events, err) ||
-	    open_capture(rec, err) || open_writer(rec, err) || write_opening(rec, err))
+	    choose_target(rec, err) || start_threads(rec, plan, err) || open_capture(rec, err) ||
+	    describe_events(rec, err) || write_opening(rec, err))
 		return -1;
 	if (signals__take(&rec->signals))
 		return error__set(err, "interrupted before recording began");
-	if (getpriority(PRIO_PROCESS, 0) > DRAINING_NICE)
-		setpriority(PRIO_PROCESS, 0, DRAINING_NICE);
 	rec->started = clock__nsec(LIVE_CLOCK);
 	capture__enable(&rec->capture);
 	if (plan->command && workload__start(&rec->workload, err))
@@ -127,11 +151,13 @@ int recorder__start(struct recorder *rec, struct record_plan *plan, struct error
 /* The writer remembers a failure, and goes on counting the samples that it cannot keep. */
 static void drain(struct recorder *rec)
 {
-	struct error ignored;
-
 	capture__look(&rec->capture);
+	kernel_notes__update(&rec->kernel);
 	while (capture__next_round(&rec->capture, &rec->records))
-		(void)flush_records(rec, RECORD_FINISHED_ROUND, &ignored);
+		write_round(rec);
+	/* Notes alone make no round: its mark would release samples too early. */
+	if (rec->records.nr)
+		writer__append(&rec->writer, &rec->records, &rec->features);
 }
 
 static u64 elapsed(const struct recorder *rec)
@@ -148,7 +174,9 @@ static u64 time_left(const struct recorder *rec)
 
 bool recorder__step(struct recorder *rec)
 {
-	u64 timeout = MIN(time_left(rec) / NSEC_PER_MSEC + 1, STEP_MS);
+	/* Module events that came while others were being described wake nobody again. */
+	u64 timeout =
+		rec->kernel.watch.events.nr ? 0 : MIN(time_left(rec) / NSEC_PER_MSEC + 1, STEP_MS);
 	/* A command's events close a moment before its exit status can be had. */
 	bool alive = capture__wait(&rec->capture, (int)timeout) || rec->target.on_exec;
 
@@ -159,6 +187,8 @@ bool recorder__step(struct recorder *rec)
 	if (rec->outlived)
 		return false;
 	drain(rec);
+	writer__tick(&rec->writer, clock__nsec(LIVE_CLOCK));
+	rec->outlived = rec->writer.failure == EPIPE;
 	return !rec->writer.failure;
 }
 
@@ -189,7 +219,7 @@ int recorder__finish(struct recorder *rec, struct error *err)
 
 int recorder__check(const struct recorder *rec, struct error *err)
 {
-	if (!rec->writer.failure)
+	if (!rec->writer.failure || rec->writer.failure == EPIPE)
 		return 0;
 	return error__set(err,
 			  "cannot write more of '%s': %s; it is readable up to there. Make room, "
@@ -200,6 +230,7 @@ int recorder__check(const struct recorder *rec, struct error *err)
 void recorder__exit(struct recorder *rec)
 {
 	stop_workload(rec);
+	kernel_notes__exit(&rec->kernel);
 	capture__exit(&rec->capture);
 	writer__exit(&rec->writer);
 	target__exit(&rec->target);

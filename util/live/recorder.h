@@ -5,6 +5,7 @@
 #include "util/data/write.h"
 #include "util/live/build-ids.h"
 #include "util/live/capture.h"
+#include "util/live/kernel-notes.h"
 #include "util/live/workload.h"
 
 struct record_plan {
@@ -16,7 +17,8 @@ struct record_plan {
 	bool system_wide;    /* not the command alone; implied by `cpus`, and by no command */
 	size_t ring_size;    /* 0: chosen from the machine */
 	u64 duration;	     /* in nanoseconds; 0: no limit */
-	const char *output;
+	int compression;     /* zstd's level; 0: none */
+	const char *output;  /* "-": standard output */
 };
 
 struct record_progress {
@@ -36,6 +38,7 @@ struct recorder {
 	struct writer writer;
 	struct feature_set features;
 	struct mapped_files mapped;
+	struct kernel_notes kernel;
 	struct buffer records; /* on their way to the writer */
 	u64 started;
 	u64 stopped;
@@ -57,7 +60,8 @@ bool recorder__step(struct recorder *rec);
  * file is readable, though recorder__check() may say that it was cut short.
  */
 int recorder__finish(struct recorder *rec, struct error *err);
-/* Fails if the recording ended early because it could not be written. */
+/* Fails if the recording ended early because it could not be written. A closed pipe is no failure.
+ */
 int recorder__check(const struct recorder *rec, struct error *err);
 void recorder__exit(struct recorder *rec);
 

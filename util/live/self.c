@@ -66,21 +66,49 @@ static int kernel_tid(pid_t *tid, struct error *err)
 	return trace_own_tid(tid, err);
 }
 
-int self__exclude(struct event_specs *specs, struct error *err)
+struct tid_query {
+	pid_t tid;
+	int result;
+	struct error *err;
+};
+
+static void answer_query(void *arg)
+{
+	struct tid_query *query = arg;
+
+	query->result = kernel_tid(&query->tid, query->err);
+}
+
+/* Returns a filter that drops our threads, or NULL. The caller frees it. */
+static char *own_filter(struct worker *const *workers, struct error *err)
+{
+	AUTO(buffer__exit) struct buffer others = { 0 };
+	struct tid_query query = { .err = err };
+
+	answer_query(&query);
+	buffer__printf(&others, "common_pid != %d", query.tid);
+	for (; *workers && !query.result; workers++) {
+		if (!(*workers)->running)
+			continue;
+		worker__submit(*workers, answer_query, &query);
+		worker__wait(*workers, 0);
+		buffer__printf(&others, " && common_pid != %d", query.tid);
+	}
+	return query.result ? NULL
+			    : xasprintf("(%s) || common_flags & %d", buffer__string(&others),
+					IN_INTERRUPT);
+}
+
+int self__exclude(struct event_specs *specs, struct worker *const *workers, struct error *err)
 {
 	AUTO_FREE char *filter = NULL;
 
 	vec__for_each(spec, specs) {
-		pid_t tid;
-
 		if (!kmem_events__is_allocation(spec->name))
 			continue;
-		if (!filter) {
-			if (kernel_tid(&tid, err))
-				return -1;
-			filter = xasprintf("common_pid != %d || common_flags & %d", tid,
-					   IN_INTERRUPT);
-		}
+		filter = filter ?: own_filter(workers, err);
+		if (!filter)
+			return -1;
 		filter__narrow(&spec->filter, filter);
 	}
 	return 0;

@@ -2,10 +2,12 @@
 /* Keeping the recorder's own allocations out of its recording. */
 #pragma once
 
+#include "util/data/write-worker.h"
 #include "util/live/event-spec.h"
 
 /*
  * Narrows the filter of each allocation event so that it drops what the calling
- * thread allocates, but not what an interrupt that lands on it does.
+ * thread and the running ones of `workers` allocate, but not what an interrupt that
+ * lands on them does. NULL ends `workers`.
  */
-int self__exclude(struct event_specs *specs, struct error *err);
+int self__exclude(struct event_specs *specs, struct worker *const *workers, struct error *err);

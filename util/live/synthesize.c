@@ -26,53 +26,6 @@ static char *next_line(struct lines *lines)
 	return lines__next(lines, &line, &ignored) > 0 ? line : NULL;
 }
 
-static bool synthesize_kernel_text(struct buffer *out)
-{
-	AUTO(lines__exit) struct lines symbols = { 0 };
-	bool readable = open_lines(&symbols, "/proc/kallsyms");
-	const char *name = "[kernel.kallsyms]_text";
-	u64 start = 0, end = 0;
-
-	for (const char *line; readable && (line = next_line(&symbols));) {
-		u64 address = strtoull(line, NULL, 16);
-
-		if (ends_with(line, " _text")) {
-			name = "[kernel.kallsyms]_text";
-			start = address;
-		} else if (!start && address && ends_with(line, " _stext")) {
-			name = "[kernel.kallsyms]_stext";
-			start = address;
-		} else if (ends_with(line, " _etext")) {
-			end = address;
-			break;
-		}
-	}
-	written__kernel_map(out, start, (end > start ? end : UINT64_MAX) - start, start, name);
-	return end;
-}
-
-static void synthesize_modules(struct buffer *out)
-{
-	AUTO(lines__exit) struct lines modules = { 0 };
-	bool readable = open_lines(&modules, "/proc/modules");
-
-	for (const char *line; readable && (line = next_line(&modules));) {
-		AUTO_FREE char *name = xasprintf("[%.*s]", (int)strcspn(line, " "), line);
-		u64 size, start;
-
-		if (sscanf(line, "%*s %llu %*s %*s %*s %llx", &size, &start) == 2 && start)
-			written__kernel_map(out, start, size, 0, name);
-	}
-}
-
-bool synthesize__kernel(struct buffer *out)
-{
-	bool visible = synthesize_kernel_text(out);
-
-	synthesize_modules(out);
-	return visible;
-}
-
 static void synthesize_maps(struct buffer *out, u32 pid)
 {
 	AUTO_FREE char *path = xasprintf("/proc/%u/maps", pid);

@@ -5,7 +5,5 @@
 #include "util/base/buffer.h"
 #include "util/live/target.h"
 
-/* The maps of the kernel and its modules. False if their addresses are hidden from us. */
-bool synthesize__kernel(struct buffer *out);
 /* The names and executable maps of the target's tasks. Those that exit meanwhile are skipped. */
 void synthesize__tasks(struct buffer *out, const struct target *target);
