@@ -11,6 +11,7 @@ struct report_command {
 	size_t nr_paths;
 	struct query_options query;
 	struct input_options input;
+	struct snapshot_options snapshot;
 	struct print_options print;
 };
 
@@ -22,7 +23,8 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &command->query;
 		state->child_inputs[1] = &command->input;
-		state->child_inputs[2] = &command->print;
+		state->child_inputs[2] = &command->snapshot;
+		state->child_inputs[3] = &command->print;
 		return 0;
 	case ARGP_KEY_ARG:
 		if (command->nr_paths == command->inputs_wanted)
@@ -30,6 +32,7 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 		command->paths[command->nr_paths++] = arg;
 		return 0;
 	case ARGP_KEY_END:
+		command->snapshot.allocators = command->query.allocators;
 		if (command->inputs_wanted == 2 && (command->nr_paths != 2 || command->input.path))
 			cli__misuse(state, "name two inputs, the earlier one first");
 		if (command->nr_paths && command->input.path)
@@ -46,7 +49,8 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 static const struct argp_child children[] = {
 	{ &query_argp, 0, "What to show:", 1 },
 	{ &input_argp, 0, "Input:", 2 },
-	{ &print_argp, 0, "Output:", 3 },
+	{ &snapshot_argp, 0, "Dumps:", 3 },
+	{ &print_argp, 0, "Output:", 4 },
 	{ 0 },
 };
 
@@ -64,7 +68,7 @@ static struct books *open_input(const struct report_command *command, size_t whi
 	}
 	if (which < command->nr_paths)
 		input->path = command->paths[which];
-	books = books__open(input, command->query.allocators, err);
+	books = books__open(input, &command->snapshot, err);
 	if (books)
 		books->keys.symbols = &input->session.symbols;
 	return books;

@@ -18,3 +18,4 @@ extern const struct command kmem_verbs[];
 int cmd_kmem_record(int argc, char **argv);
 int cmd_kmem_report(int argc, char **argv);
 int cmd_kmem_diff(int argc, char **argv);
+int cmd_kmem_snapshot(int argc, char **argv);

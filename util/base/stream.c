@@ -11,6 +11,7 @@
 
 #define BLOCK (128 * KIB)
 #define SILENCE_MS 200
+#define WHOLE_RECORD (64 * KIB)
 /* Going back in compressed data starts it again, so a file cannot ask for that often. */
 #define MAX_RESTARTS 16
 
@@ -41,8 +42,6 @@ void stream__delete(struct stream *s)
 	free(s->name);
 	free(s);
 }
-
-DEFINE_AUTO(struct stream, stream__delete)
 
 static ssize_t read_file(struct stream *s, void *out, size_t size, struct error *err)
 {
@@ -75,6 +74,16 @@ static ssize_t read_decoded(struct stream *s, void *out, size_t size, struct err
 
 static ssize_t read_once(struct stream *s, void *out, size_t size, struct error *err)
 {
+	/* page_owner refuses a read that is too small for a whole record. */
+	if (!s->peeked.nr && !s->seekable && !s->decoder && size < WHOLE_RECORD) {
+		ssize_t got;
+
+		vec__reserve(&s->peeked, WHOLE_RECORD);
+		got = read_file(s, s->peeked.at, WHOLE_RECORD, err);
+		if (got <= 0)
+			return got;
+		s->peeked.nr = (size_t)got;
+	}
 	if (!s->peeked.nr)
 		return (s->decoder ? read_decoded : read_file)(s, out, size, err);
 	size = MIN(size, s->peeked.nr);
@@ -88,7 +97,7 @@ static bool is_silent(const struct stream *s)
 {
 	struct pollfd input = { .fd = s->fd, .events = POLLIN };
 
-	return !s->seekable && !s->decoder && !poll(&input, 1, SILENCE_MS);
+	return !s->seekable && !s->decoder && !s->peeked.nr && !poll(&input, 1, SILENCE_MS);
 }
 
 static ssize_t read_many(struct stream *s, u8 *out, size_t size, bool wait, struct error *err)
@@ -141,7 +150,7 @@ static int detect_compression(struct stream *s, struct error *err)
 		return -1;
 	s->decoder = decoder__for_magic(magic);
 	if (s->decoder) {
-		s->packed = memcpy(xmalloc(BLOCK), magic, sizeof(magic));
+		s->packed = memcpy(xmalloc(BLOCK), s->peeked.at, s->peeked.nr);
 		s->packed_left = cursor__over(s->packed, s->peeked.nr, false);
 		s->peeked.nr = 0;
 	}

@@ -2,6 +2,7 @@
 /* The bytes of a file or of standard input, with gzip or zstd undone. */
 #pragma once
 
+#include "util/base/alloc.h"
 #include "util/base/error.h"
 
 #include <sys/types.h>
@@ -11,6 +12,7 @@ struct stream;
 /* "-" is standard input. */
 struct stream *stream__open(const char *path, struct error *err);
 void stream__delete(struct stream *s);
+DEFINE_AUTO(struct stream, stream__delete)
 
 /* The path, or "standard input". */
 const char *stream__name(const struct stream *s);

@@ -5,6 +5,38 @@
 
 #include <sys/stat.h>
 
+enum {
+	OPT_PAGE_SIZE = 0x1400,
+	OPT_OBJECT_SIZE
+};
+
+static const struct argp_option snapshot_options[] = {
+	{ "page-size", OPT_PAGE_SIZE, "SIZE", 0,
+	  "Of the machine that a dump came from (default: 4K)" },
+	{ "object-size", OPT_OBJECT_SIZE, "SIZE", 0,
+	  "Of the cache that an alloc_traces came from" },
+	{ 0 },
+};
+
+static error_t parse_snapshot(int key, char *arg, struct argp_state *state)
+{
+	struct snapshot_options *options = state->input;
+	struct error err;
+	u64 size;
+
+	if (key != OPT_PAGE_SIZE && key != OPT_OBJECT_SIZE)
+		return ARGP_ERR_UNKNOWN;
+	if (parse_size(arg, &size, &err))
+		cli__misuse(state, "%s", err.text);
+	if (!size || size > GIB || (key == OPT_PAGE_SIZE && (size < KIB || !powerof2(size))))
+		cli__misuse(state, "'%s' is not the size of %s", arg,
+			    key == OPT_PAGE_SIZE ? "a page, such as 4K or 64K" : "an object");
+	*(key == OPT_PAGE_SIZE ? &options->page_size : &options->object_size) = size;
+	return 0;
+}
+
+const struct argp snapshot_argp = { snapshot_options, parse_snapshot };
+
 static struct session *reopen(void *options, struct error *err)
 {
 	return input__open(options, err);
@@ -19,21 +51,65 @@ static struct books *open_recording(struct input_options *options, u64 asked, st
 		return NULL;
 	analysis->reopen = reopen;
 	analysis->reopen_ctx = options;
-	analysis->with_ages = true;
+	analysis->with_ages = analysis->reconciles = true;
 	return &analysis->books;
 }
 
-struct books *books__open(struct input_options *options, u64 asked, struct error *err)
+static bool holds_recording(const char *folder)
+{
+	AUTO_FREE char *data = xasprintf("%s/data", folder);
+
+	return !access(data, F_OK);
+}
+
+static bool is_text(struct stream *in)
+{
+	struct error ignored;
+	char start[16];
+	ssize_t size = stream__peek(in, start, sizeof(start), &ignored);
+
+	return size > 0 && !memchr(start, '\0', (size_t)size) &&
+	       memcmp(start, "PERF", MIN((size_t)size, 4)) != 0;
+}
+
+static int check_kind(const struct input_options *options, struct stream *in,
+		      const struct recognition *what, struct error *err)
+{
+	const struct time_range *time = &options->session.time;
+
+	if (what->kind && (time->start || time->end != UINT64_MAX))
+		return error__set(err, "'%s' (%s) is of one moment, so --time does not apply",
+				  stream__name(in), what->kind->name);
+	if (!what->kind && is_text(in))
+		return error__set(err,
+				  "'%s' is not a perf.data, and no line in its first 64 KiB begins "
+				  "a page_owner, page_owner_stacks, allocinfo, slabinfo, "
+				  "vmallocinfo, alloc_traces or meminfo; name one of those with -i",
+				  stream__name(in));
+	return 0;
+}
+
+struct books *books__open(struct input_options *options, const struct snapshot_options *snapshot,
+			  struct error *err)
 {
 	const char *path = input__path(options);
-	struct stream *in;
+	bool is_stdin = !strcmp(path, "-");
+	AUTO(stream__delete_p) struct stream *in = NULL;
+	struct recognition what;
 	struct stat st;
 
+	/* The reader has the best words for a file that is missing. */
+	if (!is_stdin && (stat(path, &st) || (S_ISDIR(st.st_mode) && holds_recording(path))))
+		return open_recording(options, snapshot->allocators, err);
+	if (!is_stdin && S_ISDIR(st.st_mode))
+		return snapshot__of_folder(path, snapshot, err);
+	in = stream__open(path, err);
+	if (!in || dump__recognize(in, &what, err) || check_kind(options, in, &what, err))
+		return NULL;
+	if (what.kind)
+		return snapshot__of_dump(steal(in), &what, snapshot, err);
 	/* A recording may have to be read twice, which a pipe does not allow. */
-	if (!strcmp(path, "-") || (!stat(path, &st) && S_ISFIFO(st.st_mode))) {
-		in = stream__open(path, err);
-		if (!in || input__keep(options, in, err))
-			return NULL;
-	}
-	return open_recording(options, asked, err);
+	if ((is_stdin || !stream__seekable(in)) && input__keep(options, steal(in), err))
+		return NULL;
+	return open_recording(options, snapshot->allocators, err);
 }

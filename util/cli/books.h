@@ -3,10 +3,12 @@
 #pragma once
 
 #include "util/cli/input.h"
-#include "util/kmem/books.h"
+#include "util/snapshot/snapshot.h"
 
-/*
- * `asked` has a BIT() for each allocator that the user named; none means all.
- * The options must outlive the books.
+/* A child parser, whose input is a zeroed struct snapshot_options. */
+extern const struct argp snapshot_argp;
+
+/* `snapshot->allocators` chooses among a recording's too. The input options must outlive the books.
  */
-struct books *books__open(struct input_options *options, u64 asked, struct error *err);
+struct books *books__open(struct input_options *options, const struct snapshot_options *snapshot,
+			  struct error *err);

@@ -98,8 +98,11 @@ static void take_note(struct scan *scan, struct record record)
 	u64 time, bit;
 	u32 kind;
 
-	if (!scan->source->incomplete || !note__peek(record, &kind, &time) ||
-	    kind != NOTE_FEATURE || note_reader__add(&scan->notes, record, &ignored) <= 0)
+	if (!note__peek(record, &kind, &time))
+		return;
+	scan->source->early_notes |= kind < 64 ? BIT(kind) : 0;
+	if (!scan->source->incomplete || kind != NOTE_FEATURE ||
+	    note_reader__add(&scan->notes, record, &ignored) <= 0)
 		return;
 	c = cursor__over(note->payload.at, note->payload.nr, record.body.swap);
 	bit = cursor__u64(&c);

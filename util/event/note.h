@@ -18,6 +18,9 @@ enum note_kind {
 	NOTE_MODULE_LOAD = 3,	/* see util/session/modules.h */
 	NOTE_MODULE_UNLOAD = 4, /* the module's name */
 	NOTE_CAVEAT = 5,	/* "TAG: sentence": what the recorder knows to weaken the figures */
+	NOTE_MEMINFO = 6,	/* /proc/meminfo */
+	NOTE_SLABINFO = 7,	/* /proc/slabinfo */
+	NOTE_RECLAIMABLE_CACHES = 8, /* their names in slabinfo, one on each line */
 };
 
 struct note {

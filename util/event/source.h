@@ -37,7 +37,8 @@ struct source {
 	/* Copies of the map records of the kernel and of some vDSOs, which tell one boot from
 	 * another. */
 	struct buffer landmarks;
-	/* Why the features are missing, if they are: "is cut short: ..." */
+	u64 early_notes; /* a BIT() for each kind of note before the first sample */
+			 /* Why the features are missing, if they are: "is cut short: ..." */
 	char *incomplete;
 	/* While reading, only `read` may touch these. */
 	struct strlist warnings;

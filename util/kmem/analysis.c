@@ -3,6 +3,7 @@
 
 #include "util/kmem/caveats.h"
 #include "util/kmem/figures.h"
+#include "util/kmem/filter.h"
 
 #define TRACED_FIGURES                                                                             \
 	(BIT(FIGURE_ALLOCATIONS) | BIT(FIGURE_FAILED) | BIT(FIGURE_BYTES_ALLOCATED) |              \
@@ -87,6 +88,11 @@ static int explain_emptiness(struct analysis *analysis, struct error *err)
 	return no_events(session, 0, err);
 }
 
+static void on_note(void *ctx, const struct note *note)
+{
+	reconciliation__note(&((struct analysis *)ctx)->reconciliation, note);
+}
+
 static int feed(struct analysis *analysis, struct error *err)
 {
 	void *contexts[NR_ALLOCATORS] = { &analysis->slab, &analysis->pages };
@@ -97,7 +103,11 @@ static int feed(struct analysis *analysis, struct error *err)
 			return -1;
 	if (session__bind(analysis->session, origin_handlers, &analysis->origins, err) < 0)
 		return -1;
-	return session__run(analysis->session, err);
+	analysis->session->observer = (struct observer){ analysis, .note = on_note };
+	if (session__run(analysis->session, err))
+		return -1;
+	reconciliation__teach(&analysis->reconciliation);
+	return 0;
 }
 
 static bool needs_lessons(const struct analysis *analysis)
@@ -128,10 +138,21 @@ static int learn_first(struct analysis *analysis, struct error *err)
 	return 0;
 }
 
+static bool can_reconcile(const struct analysis *analysis)
+{
+	const struct filters *filters = analysis->books.ledgers[ALLOCATOR_SLAB].filters;
+
+	return analysis->reconciles && books__has(&analysis->books, ALLOCATOR_SLAB) &&
+	       !(filters && filters->nr) &&
+	       (analysis->session->source->early_notes & BIT(NOTE_MEMINFO));
+}
+
 static int analysis__run(struct books *books, struct error *err)
 {
 	struct analysis *analysis = analysis_of(books);
 
+	if (can_reconcile(analysis))
+		reconciliation__plan(&analysis->reconciliation);
 	if ((needs_lessons(analysis) && learn_first(analysis, err)) || feed(analysis, err))
 		return -1;
 	strlist__append(&books->urgent, &analysis->session->warnings);
@@ -163,6 +184,7 @@ static void analysis__describe(struct books *books, struct report *report)
 			  session->last_time - session->first_time);
 	strlist__append(&report->warnings, &analysis->warnings);
 	caveats__add(analysis, &report->warnings);
+	reconciliation__describe(&analysis->reconciliation, report);
 }
 
 static const char *analysis__advice(const struct books *books UNUSED, enum fact fact)
@@ -195,6 +217,7 @@ static void analysis__release(struct books *books)
 	slab__exit(&analysis->slab);
 	pages__exit(&analysis->pages);
 	origins__exit(&analysis->origins);
+	reconciliation__exit(&analysis->reconciliation);
 	strlist__exit(&analysis->warnings);
 	session__delete(analysis->session);
 	free(analysis);
@@ -210,6 +233,8 @@ struct analysis *analysis__new(struct session *session, u64 asked, u64 preferred
 	analysis->session = session;
 	analysis->origins = (struct origins){ session, &books->keys.lessons };
 	books__init(books, &ops, &session->stacks);
+	analysis->reconciliation =
+		(struct reconciliation){ &books->ledgers[ALLOCATOR_SLAB], &session->options->time };
 	books->name = session->source->name;
 	books->kind = RECORDING_KIND;
 	books->keys.kernel = &session->kernel;

@@ -4,6 +4,7 @@
 
 #include "util/kmem/books.h"
 #include "util/kmem/page.h"
+#include "util/kmem/reconcile.h"
 #include "util/kmem/slab.h"
 
 #define RECORDING_KIND "recording"
@@ -14,7 +15,9 @@ struct analysis {
 	/* Opens the same input again, for a first pass: see lessons.h. May be NULL. */
 	struct session *(*reopen)(void *ctx, struct error *err);
 	void *reopen_ctx;
-	bool with_ages; /* the run ends by finding how old the outstanding objects are */
+	bool with_ages;	 /* the run ends by finding how old the outstanding objects are */
+	bool reconciles; /* with the kernel's counters, if they were recorded */
+	struct reconciliation reconciliation;
 	struct origins origins;
 	struct slab slab;
 	struct pages pages;

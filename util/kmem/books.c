@@ -19,6 +19,7 @@ void books__delete(struct books *books)
 	map__exit(&books->keys.gfp_spellings);
 	lessons__exit(&books->keys.lessons);
 	line_finder__delete(books->keys.lines);
+	interner__exit(&books->keys.reclaimable);
 	strlist__exit(&books->urgent);
 	books->ops->release(books);
 }

@@ -3,6 +3,8 @@
 
 #include "util/base/parse.h"
 
+#include <fnmatch.h>
+
 #define SMALLEST_CLASS 8
 
 void cache_names__exit(struct cache_names *names)
@@ -42,7 +44,7 @@ static char *spell(const struct key_context *ctx, u64 size, u64 gfp, u64 page_si
 	const char *family = "kmalloc";
 
 	if (size > 2 * page_size)
-		return xstrdup("[large kmalloc]");
+		return xstrdup(LARGE_KMALLOC);
 	if (has_flag(ctx, gfp, "GFP_DMA"))
 		family = "dma-kmalloc";
 	else if (has_flag(ctx, gfp, "GFP_RECLAIMABLE"))
@@ -79,7 +81,38 @@ const char *cache__name(struct key_context *ctx, const u64 *facts)
 	const char *name = lessons__answer(&ctx->lessons, facts[FACT_CACHE]);
 	AUTO_FREE char *by_size = NULL;
 
+	if (!name && facts[FACT_CACHE])
+		name = lessons__answer(&ctx->lessons, cache__question(0, facts[FACT_SIZE]));
 	if (!name && facts[FACT_CACHE] && facts[FACT_SIZE])
 		name = by_size = xasprintf("[%llu-byte cache]", facts[FACT_SIZE]);
 	return key_context__text(ctx, name);
+}
+
+void cache__set_reclaimable(struct key_context *ctx, const char *names)
+{
+	for (size_t len; *names; names += len + (names[len] != '\0')) {
+		len = strcspn(names, "\n");
+		interner__add(&ctx->reclaimable, names, len);
+	}
+}
+
+bool cache__is_reclaimable(const struct key_context *ctx, const char *name)
+{
+	static const char *const usual[] = {
+		"dentry",	   "*inode_cache",  "*_inode",
+		"xfs_ili",	   "xfs_buf",	    "buffer_head",
+		"radix_tree_node", "kmalloc-rcl-*", "ext4_extent_status",
+		"extent_status",   "dquot"
+	};
+
+	if (ctx->reclaimable.items.nr)
+		return interner__find(&ctx->reclaimable, name, strlen(name));
+	/* These inodes cannot be evicted. */
+	if (starts_with(name, "shmem_") || starts_with(name, "hugetlbfs_") ||
+	    starts_with(name, "mqueue_"))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(usual); i++)
+		if (!fnmatch(usual[i], name, 0))
+			return true;
+	return false;
 }

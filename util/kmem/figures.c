@@ -25,6 +25,7 @@ static const struct {
 	[FIGURE_AT_PEAK_BYTES] = { { "at_peak_bytes", COL_BYTES }, COUNTER(at_peak) },
 	[FIGURE_TEMPORARY] = { { "temporary", COL_COUNT }, COUNTER(temporary) },
 	[FIGURE_AGE] = { { "age_ns", COL_DURATION }, COUNTER(age) },
+	[FIGURE_FOOTPRINT] = { { "footprint_bytes", COL_BYTES }, COUNTER(footprint) },
 	[FIGURE_INACCURATE] = { { "inaccurate", COL_FLAG }, COUNTER(inaccurate) },
 };
 

@@ -23,6 +23,7 @@ struct tally {
 	u64 failed_bytes;
 	u64 temporary;	/* freed within TEMPORARY_WITHIN */
 	u64 age;	/* of the oldest that is outstanding at the end */
+	u64 footprint;	/* of a cache's slabs */
 	u64 inaccurate; /* counters that the kernel itself distrusts */
 };
 

@@ -72,6 +72,7 @@ static void choose_figures(u64 supplied, enum figure *list)
 		FIGURE_PINGPONG,
 		FIGURE_CROSS_NODE,
 		FIGURE_AGE,
+		FIGURE_FOOTPRINT,
 		FIGURE_INACCURATE,
 	};
 
@@ -83,7 +84,8 @@ static void choose_figures(u64 supplied, enum figure *list)
 
 static bool is_empty(const struct row *row)
 {
-	return !row->tally.allocations && !row->tally.failed && !row->tally.outstanding;
+	return !row->tally.allocations && !row->tally.failed && !row->tally.outstanding &&
+	       !row->tally.footprint;
 }
 
 static void fill_rows(struct table *table, const struct grouping *grouping,
@@ -185,7 +187,7 @@ static void rank(const struct query *query, struct report *report)
 {
 	vec__for_each(section, &report->sections)
 		vec__for_each(table, &(*section)->tables)
-			if (table__find(*table, figure__name(FIGURE_OUTSTANDING_BYTES)) >= 0)
+			if (table__find(*table, figure__name(FIGURE_ALLOCATIONS)) >= 0)
 				query__rank(query, *table);
 }
 
@@ -206,7 +208,7 @@ static int make_alike(struct books *before, struct books *after, struct error *e
 				  "'%s' (%s) and '%s' (%s) count different things, so they cannot "
 				  "be compared; give two inputs of one kind",
 				  before->name, before->kind, after->name, after->kind);
-	if (!(before->allocators & after->allocators))
+	if ((before->allocators | after->allocators) && !(before->allocators & after->allocators))
 		return error__set(err,
 				  "'%s' and '%s' have no allocator in common; record both alike",
 				  before->name, after->name);

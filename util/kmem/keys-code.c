@@ -12,8 +12,9 @@ char *frame__label(const struct frame *frame, bool with_offset, bool with_module
 	struct buffer label = { 0 };
 
 	if (frame->function)
-		buffer__printf(&label, with_offset ? "%s+%#llx" : "%s", frame->function,
-			       frame->offset);
+		buffer__printf(&label,
+			       with_offset && frame->offset != NO_OFFSET ? "%s+%#llx" : "%s",
+			       frame->function, frame->offset);
 	else if (frame->address)
 		buffer__printf(&label, "%#llx", frame->address);
 	else

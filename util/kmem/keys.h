@@ -24,8 +24,9 @@ struct key_context {
 	const struct symbol_options *symbols; /* where debug information may be */
 	const struct kernel *kernel;	      /* NULL unless the input is a recording */
 	struct line_finder *lines;
-	bool has_cg_caches; /* accounted kmallocs have caches of their own */
-	bool across_builds; /* stacks are told apart by their functions alone */
+	bool has_cg_caches;	     /* accounted kmallocs have caches of their own */
+	bool across_builds;	     /* stacks are told apart by their functions alone */
+	struct interner reclaimable; /* names of caches, if they were recorded */
 };
 
 /* The one copy of a text; NULL stays NULL. */

@@ -161,6 +161,7 @@ void ledger__hold(struct ledger *ledger, u32 site, struct holding holding)
 		tally->allocated += holding.bytes;
 		tally->requested += holding.requested;
 		tally->inaccurate += holding.inaccurate;
+		tally->footprint += holding.footprint;
 	}
 }
 

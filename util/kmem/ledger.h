@@ -68,6 +68,7 @@ struct holding {
 	u64 bytes;
 	u64 requested;
 	bool inaccurate;
+	u64 footprint;
 };
 
 void ledger__hold(struct ledger *ledger, u32 site, struct holding holding);

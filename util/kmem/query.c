@@ -121,6 +121,11 @@ static bool is_beside_the_point(const struct query *query, const struct books *b
 int query__admit(const struct query *query, struct books *books, struct strlist *warnings,
 		 struct error *err)
 {
+	if (!books->allocators && (query->nr_keys || query->filters.nr || query->tree))
+		return error__set(err,
+				  "'%s' (%s) has only totals; 'kmperf kmem snapshot' also saves "
+				  "the dumps that can be grouped",
+				  books->name, books->kind);
 	for (enum allocator a = NR_ALLOCATORS; a--;) {
 		if (!books__has(books, a))
 			continue;
@@ -141,7 +146,7 @@ int query__admit(const struct query *query, struct books *books, struct strlist 
 void query__rank(const struct query *query, struct table *table)
 {
 	static const enum figure last_resort[] = { FIGURE_OUTSTANDING_BYTES, FIGURE_PEAK_BYTES,
-						   FIGURE_BYTES_ALLOCATED };
+						   FIGURE_BYTES_ALLOCATED, FIGURE_OUTSTANDING };
 	VEC(const char *) columns = { 0 };
 
 	vec__for_each(figure, &query->sort)

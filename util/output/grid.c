@@ -177,7 +177,7 @@ static char *cell_text(const struct table *table, const union cell *row, const s
 
 	if (shown->role == ROLE_KEY)
 		return key_label(table, row, shown->column);
-	if (shown->role == ROLE_SHARE)
+	if (shown->role == ROLE_SHARE && cell.number != CELL_UNKNOWN)
 		return xasprintf("%.1f", table->measure_sum > 0
 						 ? 100.0 * (double)cell.number / table->measure_sum
 						 : 0);

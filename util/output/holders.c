@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The text of `kmem report` and `kmem diff`. */
 #include "util/base/buffer.h"
-#include "util/output/grid.h"
+#include "util/output/counters.h"
 
 static const struct grid_column report_figures[] = {
 	{ "outstanding_bytes", "held" },
 	{ "outstanding_allocations", "objects" },
+	{ "footprint_bytes", "in slabs" },
 	{ "peak_bytes", "peak" },
 	{ "at_peak_bytes", "at peak", .only_as_measure = true },
 	{ "bytes_allocated", "allocated", .spare = true },
@@ -66,7 +67,12 @@ static void put_summary(FILE *out, const struct section *section, const struct t
 	const struct facts *summary = &section->summary;
 	AUTO(buffer__exit) struct buffer line = { 0 };
 
-	if (has(summary, "before_bytes")) {
+	if (!has(summary, "outstanding_bytes")) {
+		buffer__printf(&line, "%s objects",
+			       output__amount(facts__get(summary, "outstanding_allocations"),
+					      COL_COUNT, style->is_diff)
+				       .text);
+	} else if (style->is_diff) {
 		buffer__printf(
 			&line, "%s, from %s to %s",
 			output__amount(facts__get(summary, "outstanding_bytes"), COL_BYTES, true)
@@ -91,7 +97,7 @@ static void put_summary(FILE *out, const struct section *section, const struct t
 static void put_allocator(FILE *out, const struct section *section, const struct text_style *style)
 {
 	const struct table *tree = section__table(section, "tree");
-	bool is_diff = has(&section->summary, "before_bytes");
+	bool is_diff = style->is_diff;
 
 	put_summary(out, section, style);
 	vec__for_each(at, &section->tables) {
@@ -113,19 +119,30 @@ static const struct {
 	const char *name;
 	void (*put)(FILE *out, const struct section *section, const struct text_style *style);
 } layouts[] = {
+	{ "balance", output__balance },
+	{ "reconciliation", output__reconciliation },
 	{ NULL, put_allocator },
 };
 
-void output__holders(FILE *out, const struct report *report, const struct text_style *style)
+static void put_section(FILE *out, const struct section *section, const struct text_style *style)
 {
-	put_title(out, &report->facts, style);
-	vec__for_each(section, &report->sections) {
-		size_t i = 0;
+	size_t i = 0;
 
-		while (layouts[i].name && strcmp(layouts[i].name, (*section)->name) != 0)
-			i++;
-		fputc('\n', out);
-		layouts[i].put(out, *section, style);
-	}
-	output__warnings(out, report, style);
+	while (layouts[i].name && strcmp(layouts[i].name, section->name) != 0)
+		i++;
+	fputc('\n', out);
+	layouts[i].put(out, section, style);
+}
+
+void output__holders(FILE *out, const struct report *report, const struct text_style *given)
+{
+	struct text_style style = *given;
+
+	style.is_diff = has(&report->facts, "before");
+	put_title(out, &report->facts, &style);
+	for (int closing = 0; closing <= 1; closing++)
+		vec__for_each(section, &report->sections)
+			if ((*section)->is_closing == closing)
+				put_section(out, *section, &style);
+	output__warnings(out, report, &style);
 }

@@ -13,6 +13,7 @@ enum output_format {
 
 struct text_style {
 	bool colour;
+	bool is_diff;	    /* amounts are differences */
 	bool raw_addresses; /* in place of callers' names */
 	bool live;	    /* page tables show what is outstanding */
 };

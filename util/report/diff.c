@@ -133,6 +133,7 @@ static void subtract_sections(struct report *out, const struct section *first,
 	const struct section *model = second ? second : first, *sides[] = { first, second };
 	struct section *section = report__add_section(out, model->name);
 
+	section->is_closing = model->is_closing;
 	vec__for_each(column, &model->summary.columns) {
 		s64 sum = 0;
 

@@ -15,6 +15,7 @@ struct facts {
 /* The findings for one allocator. */
 struct section {
 	const char *name;
+	bool is_closing; /* text shows it last */
 	struct facts summary;
 	VEC(struct table *) tables;
 };

@@ -6,12 +6,14 @@
 
 #define MAX_STACK_DEPTH 1024
 
+#define NO_OFFSET UINT64_MAX
+
 struct module_load;
 
 /* Equal names are equal pointers. */
 struct frame {
 	u64 address;	      /* 0 if the input gives only names */
-	u64 offset;	      /* within the function */
+	u64 offset;	      /* within the function, or NO_OFFSET */
 	const char *function; /* NULL if unknown */
 	const char *module;   /* "kernel" for the core; NULL if unknown */
 	const struct module_load *load;

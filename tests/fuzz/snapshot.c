@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Any of the kernel's dumps, through a report by many keys and its outputs. */
+#include "util/snapshot/snapshot.h"
+
+#include "tests/fuzz/fuzz.h"
+#include "util/kmem/query.h"
+#include "util/output/output.h"
+
+#include <sys/mman.h>
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	static const char *const keys[] = { "", "stack,backing", "comm,cgroup,pid,gfp,migratetype",
+					    "site,module", "cache,size" };
+	AUTO_CLOSE int fd = memfd_create("input", 0);
+	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", fd);
+	AUTO_FCLOSE FILE *out = fopen("/dev/null", "we");
+	AUTO(query__exit) struct query query = { .tree = size % 7 % 3 };
+	AUTO(books__delete_p) struct books *books = NULL;
+	AUTO(report__exit) struct report report = { 0 };
+	struct recognition what;
+	struct stream *in;
+	struct error err;
+
+	if (write(fd, data, size) < 0 || !(in = stream__open(path, &err)))
+		return 0;
+	if (dump__recognize(in, &what, &err) || !what.kind) {
+		stream__delete(in);
+		return 0;
+	}
+	query__add_keys(&query, keys[size % ARRAY_SIZE(keys)], &err);
+	books = snapshot__of_dump(in, &what, &(struct snapshot_options){ .object_size = size & 64 },
+				  &err);
+	if (books && !query__report(&query, books, &report, &err)) {
+		output__holders(out, &report, &(struct text_style){ 0 });
+		output__json(out, &report);
+		output__csv(out, &report);
+	}
+	return 0;
+}

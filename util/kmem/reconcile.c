@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/kmem/reconcile.h"
+
+#include "util/kmem/caches.h"
+
+enum {
+	C_CACHE,
+	C_GREW,
+	C_TRACED,
+	C_UNEXPLAINED,
+	C_RECLAIMABLE
+};
+
+struct sheet {
+	struct table *table;
+	struct key_context *ctx;
+	struct map rows; /* by the cache's interned name */
+};
+
+void reconciliation__exit(struct reconciliation *r)
+{
+	free(r->meminfo.first);
+	free(r->meminfo.last);
+	free(r->slabinfo.first);
+	free(r->slabinfo.last);
+}
+
+/* Only sums are wanted, so a cache's name may wait until the end, and no first pass is needed. */
+void reconciliation__plan(struct reconciliation *r)
+{
+	static const struct key cache = { BIT(FACT_CACHE) }, size = { BIT(FACT_SIZE) };
+	static const struct key *const keys[] = { &cache, &size };
+	u64 named = r->slab->named;
+
+	r->caches = ledger__group(r->slab, keys, ARRAY_SIZE(keys));
+	r->slab->named = named;
+}
+
+void reconciliation__note(struct reconciliation *r, const struct note *note)
+{
+	struct counter_notes *notes = note->kind == NOTE_MEMINFO ? &r->meminfo : &r->slabinfo;
+	const char *text = (const char *)note->payload.at;
+
+	if (note->kind == NOTE_RECLAIMABLE_CACHES)
+		cache__set_reclaimable(r->slab->ctx, text);
+	if ((note->kind != NOTE_MEMINFO && note->kind != NOTE_SLABINFO) ||
+	    note->time < r->time->start || note->time > r->time->end)
+		return;
+	free(steal(notes->last));
+	*(notes->first ? &notes->last : &notes->first) = xstrdup(text);
+}
+
+/* Each call gives the next row of a text that it changes in place. */
+static bool next_row(char **rest, struct slabinfo_row *row)
+{
+	for (char *line; (line = strsep(rest, "\n"));)
+		if (slabinfo__parse_row(line, row))
+			return true;
+	return false;
+}
+
+void reconciliation__teach(const struct reconciliation *r)
+{
+	AUTO_FREE char *text = xstrdup(r->slabinfo.last ? r->slabinfo.last : "");
+	struct slabinfo_row row;
+
+	for (char *rest = text; next_row(&rest, &row);)
+		lessons__learn(&r->slab->ctx->lessons, cache__question(0, row.object_size),
+			       row.name);
+}
+
+static void add(struct sheet *sheet, const char *cache, int column, u64 bytes)
+{
+	const char *name = key_context__text(sheet->ctx, cache ? cache : UNKNOWN_LABEL);
+	union cell *cells = map__get_pointer(&sheet->rows, fact__of_text(name));
+
+	if (!cells) {
+		cells = table__add_row(sheet->table);
+		cells[C_CACHE].text = table__text(sheet->table, name);
+		cells[C_RECLAIMABLE].number = cache__is_reclaimable(sheet->ctx, name);
+		map__put_pointer(&sheet->rows, fact__of_text(name), cells);
+	}
+	cells[column].address += bytes;
+	cells[C_UNEXPLAINED].address = cells[C_GREW].address - cells[C_TRACED].address;
+}
+
+static void add_slabinfo(struct sheet *sheet, const char *slabinfo, bool subtract)
+{
+	AUTO_FREE char *text = xstrdup(slabinfo);
+	struct slabinfo_row row;
+
+	for (char *rest = text; next_row(&rest, &row);)
+		add(sheet, row.name, C_GREW,
+		    (subtract ? -row.active : row.active) * row.object_size);
+}
+
+static void add_trace(struct sheet *sheet, const struct grouping *caches, u64 traced[2])
+{
+	vec__for_each(row, &caches->rows) {
+		const u64 *values = grouping__values(caches, *row);
+		const char *name = cache__name(
+			sheet->ctx,
+			(u64[NR_FACTS]){ [FACT_CACHE] = values[0], [FACT_SIZE] = values[1] });
+		u64 bytes = (*row)->tally.outstanding;
+
+		add(sheet, name, C_TRACED, bytes);
+		/* slabinfo does not list these, though SUnreclaim counts them. */
+		if (name && !strcmp(name, LARGE_KMALLOC))
+			add(sheet, name, C_GREW, bytes);
+		traced[name && cache__is_reclaimable(sheet->ctx, name)] += bytes;
+	}
+}
+
+static s64 read_figure(const char *meminfo, const char *name)
+{
+	AUTO(meminfo__exit) struct meminfo figures = { 0 };
+	AUTO_FREE char *text = xstrdup(meminfo);
+
+	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+		meminfo__add_line(&figures, line);
+	return meminfo__get(&figures, name);
+}
+
+static void summarize(struct facts *summary, const struct counter_notes *meminfo,
+		      const u64 traced[2])
+{
+	static const char *const names[2][4] = {
+		{ "SUnreclaim", "grew_bytes", "traced_bytes", "unexplained_bytes" },
+		{ "SReclaimable", "reclaimable_grew_bytes", "reclaimable_traced_bytes",
+		  "reclaimable_unexplained_bytes" },
+	};
+
+	for (int i = 0; i < 2; i++) {
+		u64 grew = (u64)(read_figure(meminfo->last, names[i][0]) -
+				 read_figure(meminfo->first, names[i][0]));
+
+		facts__add_number(summary, names[i][1], COL_BYTES, grew);
+		facts__add_number(summary, names[i][2], COL_BYTES, traced[i]);
+		facts__add_number(summary, names[i][3], COL_BYTES, grew - traced[i]);
+	}
+}
+
+static void keep_rows_that_moved(struct table *table, bool has_slabinfo)
+{
+	static const char *const order[] = { "unexplained_bytes", "traced_bytes" };
+	size_t kept = 0;
+
+	vec__for_each(row, &table->rows)
+		if (has_slabinfo && ((*row)[C_GREW].number || (*row)[C_TRACED].number))
+			table->rows.at[kept++] = *row;
+	table->rows.nr = kept;
+	table__sort(table, order, ARRAY_SIZE(order), UINT64_MAX);
+}
+
+void reconciliation__describe(const struct reconciliation *r, struct report *report)
+{
+	struct sheet sheet = { .ctx = r->slab->ctx };
+	struct section *section;
+	u64 traced[2] = { 0 };
+
+	if (!r->caches || !r->meminfo.last)
+		return;
+	section = report__add_section(report, "reconciliation");
+	section->is_closing = true;
+	sheet.table = section__add_table(section, "rows");
+	sheet.table->nr_keys = 1;
+	table__add_column(sheet.table, "cache", COL_TEXT);
+	table__add_column(sheet.table, "grew_bytes", COL_BYTES);
+	table__add_column(sheet.table, "traced_bytes", COL_BYTES);
+	table__add_column(sheet.table, "unexplained_bytes", COL_BYTES);
+	table__add_column(sheet.table, "reclaimable", COL_FLAG);
+	add_trace(&sheet, r->caches, traced);
+	if (r->slabinfo.last) {
+		add_slabinfo(&sheet, r->slabinfo.first, true);
+		add_slabinfo(&sheet, r->slabinfo.last, false);
+	}
+	keep_rows_that_moved(sheet.table, r->slabinfo.last);
+	summarize(&section->summary, &r->meminfo, traced);
+	map__exit(&sheet.rows);
+}

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The kernel's own counters, as the recorder noted them, held against what the trace explains. */
+#pragma once
+
+#include "util/base/parse.h"
+#include "util/event/note.h"
+#include "util/kmem/ledger.h"
+#include "util/kmem/procfs.h"
+#include "util/report/report.h"
+
+struct counter_notes {
+	char *first;
+	char *last;
+};
+
+/* Set the first two members of a zeroed one. */
+struct reconciliation {
+	struct ledger *slab;
+	const struct time_range *time;
+	struct grouping *caches;
+	struct counter_notes meminfo;
+	struct counter_notes slabinfo;
+};
+
+void reconciliation__exit(struct reconciliation *r);
+/* Before the run: makes the ledger keep its sums by cache. */
+void reconciliation__plan(struct reconciliation *r);
+/* Takes any note. */
+void reconciliation__note(struct reconciliation *r, const struct note *note);
+/* After the run: the sizes of the last slabinfo may name caches that no free did. */
+void reconciliation__teach(const struct reconciliation *r);
+/* Adds the section "reconciliation", if there is a start and an end to compare. */
+void reconciliation__describe(const struct reconciliation *r, struct report *report);

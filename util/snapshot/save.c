@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/snapshot/save.h"
+
+#include "util/base/parse.h"
+#include "util/snapshot/snapshot.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <glob.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+#define DEBUGFS "/sys/kernel/debug"
+#define BLOCK (256 * KIB)
+#define PAGE_OWNER_ADVICE                                                                          \
+	"needs CONFIG_PAGE_OWNER, the boot option page_owner=on, and debugfs on " DEBUGFS
+
+/* The quick ones first, so that they are close in time and the large copies do not show in them. */
+static const struct {
+	const char *path;
+	const char *name;
+	const char *advice; /* NULL: its absence is not worth a word */
+} sources[] = {
+	{ "/proc/meminfo", "meminfo", "needs /proc" },
+	{ "/proc/slabinfo", "slabinfo", "needs CONFIG_SLUB_DEBUG" },
+	{ "/proc/vmallocinfo", "vmallocinfo", "needs /proc" },
+	{ "/proc/allocinfo", "allocinfo",
+	  "needs Linux 6.10 with CONFIG_MEM_ALLOC_PROFILING, and sysctl vm.mem_profiling=1" },
+	{ "/sys/fs/cgroup/cgroup.stat", "cgroup.stat" },
+	{ DEBUGFS "/page_owner_stacks/show_stacks", "show_stacks" },
+	{ DEBUGFS "/page_owner", "page_owner.gz", PAGE_OWNER_ADVICE },
+};
+
+void snapshot_outcome__exit(struct snapshot_outcome *outcome)
+{
+	strlist__exit(&outcome->saved);
+	strlist__exit(&outcome->missing);
+}
+
+/* Returns 1, or 0 with errno set if the source cannot be read or is empty, or -1. */
+static int copy(const char *from, const char *to, struct error *err)
+{
+	AUTO_CLOSE int in = open(from, O_RDONLY | O_CLOEXEC);
+	AUTO_FREE char *block = xmalloc(BLOCK);
+	ssize_t got = in < 0 ? -1 : read(in, block, BLOCK);
+	bool written = true;
+	gzFile out;
+
+	if (got <= 0 || !strncmp(block, "No data", MIN((size_t)got, strlen("No data")))) {
+		errno = got < 0 ? errno : ENODATA;
+		return 0;
+	}
+	out = gzopen(to, ends_with(to, ".gz") ? "wb1ex" : "wbTex");
+	if (!out)
+		return error__sys(err, "cannot create '%s'", to);
+	for (; got > 0 && written; got = TEMP_FAILURE_RETRY(read(in, block, BLOCK)))
+		written = gzwrite(out, block, (unsigned int)got) == got;
+	if (got < 0)
+		error__format(err, ERROR_ERRNO, "cannot read '%s'", from);
+	if (gzclose(out) != Z_OK || !written)
+		return error__sys(err, "cannot write '%s'", to);
+	return got < 0 ? -1 : 1;
+}
+
+static int save_sources(const char *folder, struct snapshot_outcome *outcome, struct error *err)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
+		AUTO_FREE char *to = xasprintf("%s/%s", folder, sources[i].name);
+		int got = copy(sources[i].path, to, err);
+
+		if (got < 0)
+			return -1;
+		if (got)
+			strlist__add(&outcome->saved, basename(sources[i].path));
+		else if (sources[i].advice)
+			strlist__addf(&outcome->missing, "%s: %s", basename(sources[i].path),
+				      errno == EACCES || errno == EPERM ? "needs root"
+									: sources[i].advice);
+	}
+	return 0;
+}
+
+static int save_traces(const char *folder, struct snapshot_outcome *outcome, struct error *err)
+{
+	AUTO_FREE char *traces = xasprintf("%s/" TRACES_FOLDER, folder);
+	AUTO(globfree) glob_t found = { 0 };
+	size_t saved = 0;
+
+	glob(DEBUGFS "/slab/*/alloc_traces", 0, NULL, &found);
+	if (mkdir(traces, 0700))
+		return error__sys(err, "cannot create '%s'", traces);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		const char *cache = found.gl_pathv[i] + strlen(DEBUGFS "/slab/");
+		AUTO_FREE char *to = xasprintf("%s/%.*s", traces, (int)strcspn(cache, "/"), cache);
+		int got = copy(found.gl_pathv[i], to, err);
+
+		if (got < 0)
+			return -1;
+		saved += (size_t)got;
+	}
+	if (saved)
+		strlist__addf(&outcome->saved, "alloc_traces of %zu caches", saved);
+	else
+		strlist__add(&outcome->missing,
+			     "alloc_traces: needs root, the boot option slub_debug=U (or "
+			     "slub_debug=U,CACHE), and debugfs on " DEBUGFS);
+	return saved ? 0 : rmdir(traces);
+}
+
+static int save_page_size(const char *folder, struct error *err)
+{
+	AUTO_FREE char *path = xasprintf("%s/" PAGE_SIZE_FILE, folder);
+	AUTO_CLOSE int out = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+	return out < 0 || dprintf(out, "%d\n", getpagesize()) < 0
+		       ? error__sys(err, "cannot write '%s'", path)
+		       : 0;
+}
+
+static int remove_entry(const char *path, const struct stat *st UNUSED, int type UNUSED,
+			struct FTW *walk UNUSED)
+{
+	return remove(path);
+}
+
+static int fill_and_name(const char *draft, const char *path, struct snapshot_outcome *outcome,
+			 struct error *err)
+{
+	if (save_sources(draft, outcome, err) || save_traces(draft, outcome, err) ||
+	    save_page_size(draft, err))
+		return -1;
+	/* A directory can take the place only of an empty one. */
+	if (!rename(draft, path))
+		return 0;
+	if (errno == ENOTEMPTY || errno == EEXIST || errno == ENOTDIR)
+		return error__set(err, "'%s' exists, and is kept; choose another name with -o",
+				  path);
+	return error__sys(err, "cannot create '%s'", path);
+}
+
+int snapshot__save(const char *path, struct snapshot_outcome *outcome, struct error *err)
+{
+	size_t len = strlen(path);
+	AUTO_FREE char *draft = NULL;
+
+	while (len > 1 && path[len - 1] == '/')
+		len--;
+	draft = xasprintf("%.*s.XXXXXX", (int)len, path);
+	if (!mkdtemp(draft))
+		return error__sys(err, "cannot create '%s'", path);
+	if (!fill_and_name(draft, path, outcome, err))
+		return 0;
+	nftw(draft, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+	return -1;
+}
