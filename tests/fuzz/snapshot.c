@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 					    "site,module", "cache,size" };
 	AUTO_CLOSE int fd = memfd_create("input", 0);
 	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", fd);
-	AUTO_FCLOSE FILE *out = fopen("/dev/null", "we");
+	AUTO_FCLOSE FILE *out = fuzz__sink();
 	AUTO(query__exit) struct query query = { .tree = size % 7 % 3 };
 	AUTO(books__delete_p) struct books *books = NULL;
 	AUTO(report__exit) struct report report = { 0 };
