@@ -11,6 +11,9 @@ enum allocator {
 	NR_ALLOCATORS,
 };
 
+/* A bit for each that can be recorded. */
+#define TRACED_ALLOCATORS ((1U << ALLOCATOR_MIXED) - 1)
+
 static inline const char *allocator__name(enum allocator which)
 {
 	static const char *const names[NR_ALLOCATORS] = { "slab", "page", "percpu", "vmalloc",

@@ -13,6 +13,7 @@ enum {
 	OPT_TOP,
 	OPT_MIN_PERCENT,
 	OPT_TREE,
+	OPT_ALL,
 	OPT_ALLOCATOR
 };
 
@@ -31,7 +32,9 @@ static const struct argp_option query_options[] = {
 	{ "slab", OPT_ALLOCATOR + ALLOCATOR_SLAB, NULL, 0,
 	  "Only slab objects (default: every allocator of the input)" },
 	{ "page", OPT_ALLOCATOR + ALLOCATOR_PAGE, NULL, 0, "Only pages" },
+	{ "percpu", OPT_ALLOCATOR + ALLOCATOR_PERCPU, NULL, 0, "Only per-CPU areas" },
 	{ "vmalloc", OPT_ALLOCATOR + ALLOCATOR_VMALLOC, NULL, 0, "Only vmalloc areas" },
+	{ "all", OPT_ALL, NULL, OPTION_HIDDEN },
 	{ 0 },
 };
 
@@ -81,6 +84,8 @@ static error_t parse_query(int key, char *arg, struct argp_state *state)
 		failed = parse_percent(arg, &query->min_percent, &err);
 	else if (key == OPT_TREE)
 		failed = parse_tree(query, arg, state, &err);
+	else if (key == OPT_ALL)
+		options->allocators = 0;
 	else if (key >= OPT_ALLOCATOR && key < OPT_ALLOCATOR + NR_ALLOCATORS)
 		options->allocators |= BIT(key - OPT_ALLOCATOR);
 	else

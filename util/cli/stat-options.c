@@ -6,13 +6,19 @@ enum {
 	OPT_ALLOC,
 	OPT_RAW_IP,
 	OPT_LIVE,
+	OPT_ALL,
 	OPT_SLAB,
-	OPT_PAGE
+	OPT_PAGE,
+	OPT_PERCPU,
+	OPT_VMALLOC
 };
 
 static const struct argp_option stat_options[] = {
 	{ "slab", OPT_SLAB, NULL, 0, "Analyse the slab allocator (default)" },
 	{ "page", OPT_PAGE, NULL, 0, "Analyse the page allocator" },
+	{ "percpu", OPT_PERCPU, NULL, 0, "Analyse the per-CPU allocator" },
+	{ "vmalloc", OPT_VMALLOC, NULL, 0, "Analyse vmalloc" },
+	{ "all", OPT_ALL, NULL, 0, "Analyse all four" },
 	{ "caller", OPT_CALLER, NULL, 0, "Show a row for each call site" },
 	{ "alloc", OPT_ALLOC, NULL, 0, "Show a row for each address handed out" },
 	{ "sort", 's', "KEY[,KEY]", 0,
@@ -138,8 +144,14 @@ static error_t parse_stat(int key, char *arg, struct argp_state *state)
 	case ARGP_KEY_INIT:
 		arguments->last_table = arguments->last_allocator = NOT_BOUND;
 		return 0;
+	case OPT_ALL:
+		arguments->allocators = TRACED_ALLOCATORS;
+		arguments->last_allocator = NOT_BOUND;
+		return 0;
 	case OPT_SLAB:
 	case OPT_PAGE:
+	case OPT_PERCPU:
+	case OPT_VMALLOC:
 		arguments->last_allocator = key - OPT_SLAB;
 		arguments->allocators |= BIT(arguments->last_allocator);
 		return 0;

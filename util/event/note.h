@@ -21,7 +21,13 @@ enum note_kind {
 	NOTE_MEMINFO = 6,	/* /proc/meminfo */
 	NOTE_SLABINFO = 7,	/* /proc/slabinfo */
 	NOTE_RECLAIMABLE_CACHES = 8, /* their names in slabinfo, one on each line */
+	NOTE_SETTLING = 9, /* empty: the command has ended, and deferred frees are awaited */
 };
+
+/* The tags of NOTE_CAVEAT that a reader acts on. */
+#define CAVEAT_SILENT "silent" /* frees in bulk and by kfree_rcu were not recorded */
+#define CAVEAT_GAP "gap"       /* some frees were not recorded, for another reason */
+#define CAVEAT_CHOSEN "chosen" /* only some allocations were recorded, but all their frees */
 
 struct note {
 	u32 kind;

@@ -18,6 +18,8 @@
 static const struct tracepoint_handler *const handlers[NR_ALLOCATORS] = {
 	[ALLOCATOR_SLAB] = slab_handlers,
 	[ALLOCATOR_PAGE] = page_handlers,
+	[ALLOCATOR_PERCPU] = percpu_handlers,
+	[ALLOCATOR_VMALLOC] = vmalloc_handlers,
 };
 
 static struct analysis *analysis_of(struct books *books)
@@ -65,7 +67,8 @@ static int choose(struct analysis *analysis, u64 asked, u64 preferred, struct er
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++) {
 		struct error missing;
 
-		if ((asked & ~recorded & BIT(a)) && no_events(analysis->session, BIT(a), &missing))
+		if (asked != TRACED_ALLOCATORS && (asked & ~recorded & BIT(a)) &&
+		    no_events(analysis->session, BIT(a), &missing))
 			strlist__add(&analysis->warnings, missing.text);
 	}
 	return 0;
@@ -90,12 +93,24 @@ static int explain_emptiness(struct analysis *analysis, struct error *err)
 
 static void on_note(void *ctx, const struct note *note)
 {
-	reconciliation__note(&((struct analysis *)ctx)->reconciliation, note);
+	struct analysis *analysis = ctx;
+
+	analysis->settling |= note->kind == NOTE_SETTLING;
+	reconciliation__note(&analysis->reconciliation, note);
+}
+
+static int on_sample(void *ctx, const struct sample *sample, struct error *err UNUSED)
+{
+	const struct analysis *analysis = ctx;
+
+	analysis->on_time(analysis->on_time_ctx, sample->time);
+	return 0;
 }
 
 static int feed(struct analysis *analysis, struct error *err)
 {
-	void *contexts[NR_ALLOCATORS] = { &analysis->slab, &analysis->pages };
+	void *contexts[NR_ALLOCATORS] = { &analysis->slab, &analysis->pages, &analysis->percpu,
+					  &analysis->vmalloc };
 
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
 		if (books__has(&analysis->books, a) &&
@@ -103,7 +118,9 @@ static int feed(struct analysis *analysis, struct error *err)
 			return -1;
 	if (session__bind(analysis->session, origin_handlers, &analysis->origins, err) < 0)
 		return -1;
-	analysis->session->observer = (struct observer){ analysis, .note = on_note };
+	analysis->session->observer =
+		(struct observer){ analysis, analysis->on_time ? on_sample : NULL,
+				   .note = on_note };
 	if (session__run(analysis->session, err))
 		return -1;
 	reconciliation__teach(&analysis->reconciliation);
@@ -147,6 +164,47 @@ static bool can_reconcile(const struct analysis *analysis)
 	       (analysis->session->source->early_notes & BIT(NOTE_MEMINFO));
 }
 
+void analysis__walk(struct analysis *analysis, enum allocator which, held_fn *visit, void *ctx)
+{
+	const struct objects *tables[NR_ALLOCATORS] = { &analysis->slab.objects, NULL,
+							&analysis->percpu.objects,
+							&analysis->vmalloc.objects };
+	const struct site *sites = analysis->books.ledgers[which].sites.at;
+	struct object_walk walk = { 0 };
+
+	if (which == ALLOCATOR_PAGE)
+		pages__walk(&analysis->pages, visit, ctx);
+	for (const struct object *object;
+	     tables[which] && (object = objects__next(tables[which], &walk));)
+		if (object->site != FREED_SITE)
+			visit(ctx, &(struct held){ object->site, object->time,
+						   sites[object->site].size });
+}
+
+static void note_age(void *ctx, const struct held *held)
+{
+	struct ledger *ledger = ctx;
+
+	ledger__age(ledger, held->site, ledger->now - held->time);
+}
+
+static void close_books(struct analysis *analysis)
+{
+	const u64 events[NR_ALLOCATORS] = { analysis->slab.events, analysis->pages.events,
+					    analysis->percpu.events, analysis->vmalloc.events };
+
+	for (enum allocator a = 0; a < NR_ALLOCATORS; a++) {
+		struct ledger *ledger = &analysis->books.ledgers[a];
+
+		if (!events[a])
+			analysis->books.allocators &= ~BIT(a);
+		ledger->start = analysis->session->first_time;
+		ledger->now = analysis->session->last_time;
+		if (analysis->with_ages)
+			analysis__walk(analysis, a, note_age, ledger);
+	}
+}
+
 static int analysis__run(struct books *books, struct error *err)
 {
 	struct analysis *analysis = analysis_of(books);
@@ -156,18 +214,7 @@ static int analysis__run(struct books *books, struct error *err)
 	if ((needs_lessons(analysis) && learn_first(analysis, err)) || feed(analysis, err))
 		return -1;
 	strlist__append(&books->urgent, &analysis->session->warnings);
-	if (!analysis->slab.events)
-		books->allocators &= ~BIT(ALLOCATOR_SLAB);
-	if (!analysis->pages.events)
-		books->allocators &= ~BIT(ALLOCATOR_PAGE);
-	for (enum allocator a = 0; a < NR_ALLOCATORS; a++) {
-		books->ledgers[a].start = analysis->session->first_time;
-		books->ledgers[a].now = analysis->session->last_time;
-	}
-	if (analysis->with_ages) {
-		slab__take_stock(&analysis->slab);
-		pages__take_stock(&analysis->pages);
-	}
+	close_books(analysis);
 	return books->allocators ? 0 : explain_emptiness(analysis, err);
 }
 
@@ -216,6 +263,8 @@ static void analysis__release(struct books *books)
 
 	slab__exit(&analysis->slab);
 	pages__exit(&analysis->pages);
+	areas__exit(&analysis->percpu);
+	areas__exit(&analysis->vmalloc);
 	origins__exit(&analysis->origins);
 	reconciliation__exit(&analysis->reconciliation);
 	strlist__exit(&analysis->warnings);
@@ -244,6 +293,13 @@ struct analysis *analysis__new(struct session *session, u64 asked, u64 preferred
 	books->facts[ALLOCATOR_PAGE] =
 		pages__init(&analysis->pages, &analysis->origins, &books->ledgers[ALLOCATOR_PAGE]);
 	books->figures[ALLOCATOR_SLAB] = TRACED_FIGURES | SLAB_FIGURES;
-	books->figures[ALLOCATOR_PAGE] = TRACED_FIGURES;
+	books->facts[ALLOCATOR_PERCPU] =
+		areas__init(&analysis->percpu, &analysis->origins,
+			    &books->ledgers[ALLOCATOR_PERCPU], percpu_handlers);
+	books->facts[ALLOCATOR_VMALLOC] =
+		areas__init(&analysis->vmalloc, &analysis->origins,
+			    &books->ledgers[ALLOCATOR_VMALLOC], vmalloc_handlers);
+	books->figures[ALLOCATOR_PAGE] = books->figures[ALLOCATOR_PERCPU] =
+		books->figures[ALLOCATOR_VMALLOC] = TRACED_FIGURES;
 	return choose(analysis, asked, preferred, err) ? NULL : analysis_of(steal(books));
 }

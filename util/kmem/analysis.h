@@ -2,6 +2,7 @@
 /* A recording as books: a session's kmem events, fed to one ledger for each allocator. */
 #pragma once
 
+#include "util/kmem/areas.h"
 #include "util/kmem/books.h"
 #include "util/kmem/page.h"
 #include "util/kmem/reconcile.h"
@@ -17,10 +18,16 @@ struct analysis {
 	void *reopen_ctx;
 	bool with_ages;	 /* the run ends by finding how old the outstanding objects are */
 	bool reconciles; /* with the kernel's counters, if they were recorded */
+	/* Called with the time of each sample, before that is booked. May be NULL. */
+	void (*on_time)(void *ctx, u64 time);
+	void *on_time_ctx;
+	bool settling; /* the recorded command has ended */
 	struct reconciliation reconciliation;
 	struct origins origins;
 	struct slab slab;
 	struct pages pages;
+	struct areas percpu;
+	struct areas vmalloc;
 	struct strlist warnings;
 };
 
@@ -31,3 +38,6 @@ struct analysis {
  */
 struct analysis *analysis__new(struct session *session, u64 asked, u64 preferred,
 			       struct error *err);
+
+/* Visits what is outstanding, in no particular order. */
+void analysis__walk(struct analysis *analysis, enum allocator which, held_fn *visit, void *ctx);

@@ -9,17 +9,14 @@
  * suffix such as ".isra.0". One that ends in "*" matches by its beginning.
  */
 static const char *const tracing[] = {
-	"traceiter_*",
-	"perf_trace_*",
-	"perf_tp_event",
-	"trace_mm_page_alloc",
-	"trace_kmalloc",
-	"trace_kmem_cache_alloc",
-	"bpf_trace_*",
-	"bpf_prog_*",
-	"set_page_owner*",
-	"save_stack",
-	NULL,
+	"traceiter_*",	    "perf_trace_*",
+	"perf_tp_event",    "trace_mm_page_alloc",
+	"trace_kmalloc",    "trace_kmem_cache_alloc",
+	"bpf_trace_*",	    "bpf_prog_*",
+	"bpf_trampoline_*", "rethook_*",
+	"arch_rethook_*",   "kretprobe_*",
+	"kprobe_*",	    "set_page_owner*",
+	"save_stack",	    NULL,
 };
 
 static const char *const page_allocator[] = {

@@ -30,11 +30,26 @@ static struct scope scope_of(const struct session *session)
 	return scope;
 }
 
+bool caveats__has(const struct session *session, const char *tag)
+{
+	vec__for_each(caveat, &session->caveats)
+		if (starts_with(*caveat, tag) && (*caveat)[strlen(tag)] == ':')
+			return true;
+	return false;
+}
+
+bool caveats__misses_silent_frees(const struct session *session)
+{
+	return !session__tracepoint(session, "kmperf:slab_free_bulk") ||
+	       caveats__has(session, CAVEAT_SILENT);
+}
+
 bool caveats__partial_scope(const struct session *session)
 {
 	struct scope scope = scope_of(session);
 
-	return scope.per_task || scope.some_cpus || scope.sampled;
+	return scope.per_task || scope.some_cpus || scope.sampled ||
+	       caveats__has(session, CAVEAT_GAP);
 }
 
 static void warn_of_scope(const struct session *session, struct strlist *warnings)

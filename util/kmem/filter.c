@@ -79,8 +79,13 @@ static bool key_admits(const struct filters *filters, const struct key *key,
 
 bool filters__admit(const struct filters *filters, struct key_context *ctx, const u64 *facts)
 {
-	vec__for_each(filter, filters)
-		if (!key_admits(filters, filter->key, ctx, facts))
+	AUTO(map__exit) struct map done = { 0 };
+
+	vec__for_each(filter, filters) {
+		if (!map__get(&done, (uintptr_t)filter->key) &&
+		    !key_admits(filters, filter->key, ctx, facts))
 			return false;
+		map__put(&done, (uintptr_t)filter->key, 1);
+	}
 	return true;
 }

@@ -9,6 +9,7 @@ struct filter {
 	const struct key *key;
 	const char *glob;
 	bool negated;
+	bool optional; /* an input that lacks the key is no error */
 };
 
 struct filters {

@@ -39,6 +39,12 @@ static u64 page_caller(struct key_context *ctx, const u64 *facts)
 	return callers__outside_page_allocator(ctx->stacks, (u32)facts[FACT_STACK]);
 }
 
+/* The events of areas name a wrapper or nothing, so even `kmem stat` looks past that. */
+static u64 area_caller(struct key_context *ctx, const u64 *facts)
+{
+	return callers__caller(ctx->stacks, facts);
+}
+
 u32 frame__reduce(struct key_context *ctx, u32 id, bool with_offset, bool with_module)
 {
 	const struct frame *frame = stacks__frame(ctx->stacks, id);
@@ -132,6 +138,7 @@ static u64 backing_of(struct key_context *ctx, const u64 *facts)
 
 const struct key key_call_site = { BIT(FACT_CALL_SITE), NULL, show_frame, FRAME_COLUMNS };
 const struct key key_page_caller = { BIT(FACT_STACK), page_caller, show_frame, FRAME_COLUMNS };
+const struct key key_area_caller = { CALLER_FACTS, area_caller, show_frame, FRAME_COLUMNS };
 const struct key key_function = { CALLER_FACTS,
 				  function_of,
 				  show_function,

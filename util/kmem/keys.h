@@ -44,7 +44,7 @@ struct key {
 };
 
 /* For `kmem stat`. A caller has its address, function, offset and module. */
-extern const struct key key_call_site, key_page_caller, key_pointer, key_pfn;
+extern const struct key key_call_site, key_page_caller, key_area_caller, key_pointer, key_pfn;
 /* For any report. */
 extern const struct key key_order, key_migratetype, key_gfp, key_function, key_stack, key_module,
 	key_comm, key_cache, key_backing;

@@ -71,6 +71,15 @@ struct holding {
 	u64 footprint;
 };
 
+/* An object, or a run of pages, that is outstanding. */
+struct held {
+	u32 site;
+	u64 time;
+	u64 bytes;
+};
+
+typedef void held_fn(void *ctx, const struct held *held);
+
 void ledger__hold(struct ledger *ledger, u32 site, struct holding holding);
 /* Tells the site's rows of an allocation that is still outstanding at the end. */
 void ledger__age(struct ledger *ledger, u32 site, u64 age);

@@ -8,6 +8,8 @@
 #include "util/base/hash.h"
 
 #define OBJECT_SHARD_BITS 8
+/* Of an object that is off the books, and only waits for its free. */
+#define FREED_SITE UINT32_MAX
 
 struct object {
 	u64 address; /* 0: the slot is free */

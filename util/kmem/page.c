@@ -51,14 +51,23 @@ u64 pages__init(struct pages *pages, struct origins *origins, struct ledger *led
 	return facts | (facts & BIT(FACT_STACK) ? BIT(FACT_BACKING) : 0);
 }
 
-static void note_age(void *ledger, const struct range_cut *run)
+struct walk {
+	u64 page_size;
+	held_fn *visit;
+	void *ctx;
+};
+
+static void visit_run(void *ctx, const struct range_cut *run)
 {
-	ledger__age(ledger, run->site, ((struct ledger *)ledger)->now - run->time);
+	const struct walk *walk = ctx;
+
+	walk->visit(walk->ctx,
+		    &(struct held){ run->site, run->time, run->pages * walk->page_size });
 }
 
-void pages__take_stock(struct pages *pages)
+void pages__walk(struct pages *pages, held_fn *visit, void *ctx)
 {
-	ranges__walk(&pages->ranges, note_age, pages->ledger);
+	ranges__walk(&pages->ranges, visit_run, &(struct walk){ pages->page_size, visit, ctx });
 }
 
 void pages__exit(struct pages *pages)
@@ -185,6 +194,7 @@ static bool on_free(void *ctx, const struct sample *sample, const u64 *values)
 /* mm_page_free_batched repeats mm_page_free, so it has no handler. */
 const struct tracepoint_handler page_handlers[] = {
 	{ "kmem:mm_page_alloc", alloc_fields, on_alloc },
+	{ "kmperf:page_alloc_bulk", alloc_fields, on_alloc },
 	{ "kmem:mm_page_free", free_fields, on_free },
 	{ "kmem:mm_page_free_direct", free_fields, on_free },
 	{ 0 },

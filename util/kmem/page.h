@@ -25,5 +25,4 @@ extern const struct tracepoint_handler page_handlers[];
 /* Returns the facts that the recording supplies. */
 u64 pages__init(struct pages *pages, struct origins *origins, struct ledger *ledger);
 void pages__exit(struct pages *pages);
-/* Tells the ledger the age of each outstanding run. */
-void pages__take_stock(struct pages *pages);
+void pages__walk(struct pages *pages, held_fn *visit, void *ctx);

@@ -85,7 +85,7 @@ static int check(const struct query *query, const struct books *books, enum allo
 		if (check_key(query->keys[i], books, a, err))
 			return -1;
 	vec__for_each(filter, &query->filters)
-		if (check_key(filter->key, books, a, err))
+		if (!filter->optional && check_key(filter->key, books, a, err))
 			return -1;
 	return query->tree ? check_key(&key_function, books, a, err) : 0;
 }

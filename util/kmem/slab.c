@@ -60,14 +60,6 @@ void slab__exit(struct slab *slab)
 	cache_names__exit(&slab->cache_names);
 }
 
-void slab__take_stock(struct slab *slab)
-{
-	struct object_walk walk = { 0 };
-
-	for (const struct object *object; (object = objects__next(&slab->objects, &walk));)
-		ledger__age(slab->ledger, object->site, slab->ledger->now - object->time);
-}
-
 static u64 cache_of(struct slab *slab, const struct sample *sample, const u64 *values,
 		    bool is_kmalloc)
 {
@@ -92,6 +84,7 @@ static inline u32 site_of(struct slab *slab, const struct sample *sample, const 
 	facts[FACT_ADDRESS] = values[F_PTR];
 	facts[FACT_GFP] = values[F_GFP];
 	facts[FACT_NODE] = values[F_NODE];
+	facts[FACT_ORDER] = facts[FACT_MIGRATETYPE] = 0;
 	if (ledger__wants(ledger, FACT_CALL_SITE))
 		facts[FACT_CALL_SITE] = session__frame(slab->session, values[F_CALL_SITE]);
 	if (ledger__wants(ledger, FACT_CACHE))
@@ -113,7 +106,11 @@ static void learn_cache(struct slab *slab, u32 site, const char *name)
 static inline void release(struct slab *slab, const struct object *object, bool seen,
 			   const struct sample *sample)
 {
-	u64 size = slab->ledger->sites.at[object->site].size;
+	u64 size;
+
+	if (unlikely(object->site == FREED_SITE))
+		return;
+	size = slab->ledger->sites.at[object->site].size;
 
 	ledger__release(slab->ledger,
 			(struct release){ object->site, seen, true, object->cpu != sample->cpu,
@@ -183,10 +180,28 @@ static bool on_free(void *ctx, const struct sample *sample, const u64 *values)
 		slab->ledger->unmatched_frees++;
 		return true;
 	}
-	if (slab->learns_caches && ledger__wants(slab->ledger, FACT_CACHE))
+	if (slab->learns_caches && values[F_NAME] && ledger__wants(slab->ledger, FACT_CACHE) &&
+	    place.object->site != FREED_SITE)
 		learn_cache(slab, place.object->site, sample__string(sample, values[F_NAME]));
 	release(slab, place.object, true, sample);
 	objects__remove(&slab->objects, place);
+	return true;
+}
+
+/*
+ * kfree_rcu() counts as the free, since the real one may never be seen. The
+ * address is remembered, so that the real one is not taken for an unmatched free.
+ */
+static bool on_free_later(void *ctx, const struct sample *sample, const u64 *values)
+{
+	struct slab *slab = ctx;
+	struct object_place place = objects__find(&slab->objects, values[F_PTR]);
+
+	slab->events++;
+	if (place.object->address) {
+		release(slab, place.object, true, sample);
+		place.object->site = FREED_SITE;
+	}
 	return true;
 }
 
@@ -195,6 +210,9 @@ const struct tracepoint_handler slab_handlers[] = {
 	{ "kmem:kmalloc_node", alloc_fields, on_kmalloc },
 	{ "kmem:kmem_cache_alloc", alloc_fields, on_cache_alloc },
 	{ "kmem:kmem_cache_alloc_node", alloc_fields, on_cache_alloc },
+	{ "kmperf:slab_alloc_bulk", alloc_fields, on_cache_alloc },
+	{ "kmperf:slab_free_bulk", free_fields, on_free },
+	{ "kmperf:kfree_rcu", free_fields, on_free_later },
 	{ "kmem:kfree", free_fields, on_free },
 	{ "kmem:kmem_cache_free", free_fields, on_free },
 	{ 0 },

@@ -25,5 +25,3 @@ extern const struct tracepoint_handler slab_handlers[];
 /* Returns the facts that the recording supplies. */
 u64 slab__init(struct slab *slab, struct origins *origins, struct ledger *ledger);
 void slab__exit(struct slab *slab);
-/* Tells the ledger the age of each outstanding object. */
-void slab__take_stock(struct slab *slab);

@@ -89,6 +89,10 @@ static const struct layout layouts[NR_ALLOCATORS] = {
 			     slab_row },
 	[ALLOCATOR_PAGE] = { page_sort_keys, "bytes,hit", &key_page_caller, page_summary,
 			     page_row },
+	[ALLOCATOR_PERCPU] = { slab_sort_keys, "bytes,hit", &key_area_caller, slab_summary,
+			       slab_row },
+	[ALLOCATOR_VMALLOC] = { slab_sort_keys, "bytes,hit", &key_area_caller, slab_summary,
+				slab_row },
 };
 
 /* One allocator's share of the work. */

@@ -111,7 +111,8 @@ static void show_figures(struct grid *grid, const struct grid_column *figures)
 		if (at < 0 || (is_optional && !is_measure))
 			continue;
 		show(grid, (struct shown){ ROLE_FIGURE, (size_t)at, figures->with_sign },
-		     figures->title, SCOLS_FL_RIGHT);
+		     figures->title,
+		     column_type__is_text(table->columns.at[at].type) ? 0 : SCOLS_FL_RIGHT);
 		if (is_measure && !figures->with_sign && table->columns.at[at].type != COL_DURATION)
 			show(grid, (struct shown){ ROLE_SHARE, (size_t)at }, "%", SCOLS_FL_RIGHT);
 	}
@@ -168,6 +169,20 @@ static char *key_label(const struct table *table, const union cell *row, size_t 
 	if (next && next->type == COL_FLAG && row[at + 1].number)
 		return xasprintf("%s (%s)", row[at].text, next->name);
 	return xstrdup(row[at].text);
+}
+
+char *output__row_label(const struct table *table, const union cell *row)
+{
+	struct buffer label = { 0 };
+
+	for (size_t i = 0; i < table->nr_keys; i++) {
+		AUTO_FREE char *part = key_label(table, row, i);
+
+		if (!is_detail(&table->columns.at[i]))
+			buffer__printf(&label, "%s%.*s", label.nr ? ", " : "",
+				       (int)strcspn(part, "\n"), part);
+	}
+	return buffer__string(&label);
 }
 
 static char *cell_text(const struct table *table, const union cell *row, const struct shown *shown)

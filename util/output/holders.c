@@ -46,7 +46,7 @@ static struct short_text amount(const struct facts *facts, const char *name, enu
 	return output__amount(facts__get(facts, name), type, false);
 }
 
-static void put_title(FILE *out, const struct facts *facts, const struct text_style *style)
+void output__title(FILE *out, const struct facts *facts, const struct text_style *style)
 {
 	if (has(facts, "before"))
 		output__heading(out, style, "From %s to %s", facts__get(facts, "before").text,
@@ -139,7 +139,7 @@ void output__holders(FILE *out, const struct report *report, const struct text_s
 	struct text_style style = *given;
 
 	style.is_diff = has(&report->facts, "before");
-	put_title(out, &report->facts, &style);
+	output__title(out, &report->facts, &style);
 	for (int closing = 0; closing <= 1; closing++)
 		vec__for_each(section, &report->sections)
 			if ((*section)->is_closing == closing)

@@ -28,6 +28,8 @@ void output__kmem_stat(FILE *out, const struct report *report, const struct text
 /* The tables of `kmem report` and `kmem diff`. */
 void output__holders(FILE *out, const struct report *report, const struct text_style *style);
 
+void output__leaks(FILE *out, const struct report *report, const struct text_style *style);
+
 /* "Warning: ..." for each. */
 void output__warnings(FILE *out, const struct report *report, const struct text_style *style);
 /* A number as JSON and CSV spell it. */

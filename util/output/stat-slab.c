@@ -54,7 +54,8 @@ void stat_text__slab(FILE *out, const struct section *section, const struct text
 
 	put_table(out, section__table(section, "callers"), "Callsite", style);
 	put_table(out, section__table(section, "allocs"), "Alloc Ptr", style);
-	fputs("\nSUMMARY (SLAB allocator)\n========================\n", out);
+	fprintf(out, "\nSUMMARY (%s allocator)\n========================\n",
+		strcmp(section->name, "slab") ? section->name : "SLAB");
 	put_line(out, "Total bytes requested:", section, "bytes_requested");
 	put_line(out, "Total bytes allocated:", section, "bytes_allocated");
 	put_line(out, "Total bytes freed:", section, "bytes_freed");

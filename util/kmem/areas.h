@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The per-CPU and vmalloc allocators, whose areas are known by one address each. */
+#pragma once
+
+#include "util/kmem/objects.h"
+#include "util/kmem/origin.h"
+
+struct areas {
+	struct origins *origins;
+	struct ledger *ledger;
+	struct objects objects;
+	u64 copies; /* of each area: the possible CPUs, or 1 */
+	u64 events;
+};
+
+/* Their context is a struct areas. */
+extern const struct tracepoint_handler percpu_handlers[], vmalloc_handlers[];
+
+/* Returns the facts that the recording supplies. */
+u64 areas__init(struct areas *areas, struct origins *origins, struct ledger *ledger,
+		const struct tracepoint_handler *handlers);
+void areas__exit(struct areas *areas);

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/kmem/leaks.h"
+
+#include "util/kmem/callers.h"
+#include "util/kmem/caveats.h"
+#include "util/kmem/keys-code.h"
+
+enum {
+	C_VERDICT,
+	C_REASON,
+	C_BYTES,
+	C_OBJECTS,
+	C_AGE,
+	C_GROWTH,
+	C_RECLAIMABLE,
+	C_LIKELIHOOD,
+	C_STACK
+};
+
+static const struct column columns[] = {
+	[C_VERDICT] = { "verdict", COL_TEXT },
+	[C_REASON] = { "reason", COL_TEXT },
+	[C_BYTES] = { "outstanding_bytes", COL_BYTES },
+	[C_OBJECTS] = { "outstanding_allocations", COL_COUNT },
+	[C_AGE] = { "age_ns", COL_DURATION },
+	[C_GROWTH] = { "growth_bytes_per_second", COL_BYTES },
+	[C_RECLAIMABLE] = { "reclaimable", COL_FLAG },
+	[C_LIKELIHOOD] = { "likelihood", COL_ID },
+	[C_STACK] = { "stack", COL_LIST },
+};
+
+static const char *const total_names[NR_VERDICTS] = { "held_bytes", "uncertain_bytes",
+						      "growing_bytes", "leaked_bytes" };
+
+struct hunt {
+	struct analysis *analysis;
+	const struct leaks_options *options;
+	struct series series[NR_ALLOCATORS];
+	struct doubts doubts;
+};
+
+/* While frees settle after the command, nothing can be expected to grow. */
+static void on_time(void *ctx, u64 time)
+{
+	struct hunt *hunt = ctx;
+
+	for (enum allocator a = 0; a < NR_ALLOCATORS && !hunt->analysis->settling; a++)
+		if (hunt->series[a].grouping)
+			series__advance(&hunt->series[a], time);
+}
+
+static void plan(struct hunt *hunt, enum allocator a)
+{
+	static const struct key *const by_function[] = { &key_function };
+	const struct query *query = hunt->options->query;
+	struct books *books = &hunt->analysis->books;
+	struct ledger *ledger = &books->ledgers[a];
+
+	hunt->series[a].grouping = ledger__group(ledger, query->nr_keys ? query->keys : by_function,
+						 MAX(query->nr_keys, 1));
+	ledger__want(ledger, stocks__facts(books, a));
+}
+
+static void add_row(struct hunt *hunt, enum allocator a, const struct stock *stock,
+		    struct table *table, u64 *totals)
+{
+	const struct ledger *ledger = &hunt->analysis->books.ledgers[a];
+	struct trend trend = series__trend(&hunt->series[a], stock->row);
+	struct doubts doubts = hunt->doubts;
+	struct judgement judgement;
+	u64 facts[NR_FACTS];
+	union cell *cells;
+	u32 lone;
+
+	doubts.silent_frees &= a == ALLOCATOR_SLAB;
+	judgement = verdict__judge(stock, trend, &doubts);
+	totals[judgement.verdict] += stock->bytes;
+	cells = grouping__show(hunt->series[a].grouping, ledger->ctx, stock->row, table,
+			       table__add_row(table));
+	cells[C_VERDICT].text = verdict__name(judgement.verdict);
+	cells[C_REASON].text = table__text(table, judgement.reason);
+	cells[C_BYTES].address = stock->bytes;
+	cells[C_OBJECTS].address = stock->objects;
+	cells[C_AGE].address = stock->age;
+	cells[C_GROWTH].number = trend.per_second;
+	cells[C_RECLAIMABLE].number = stock->kind == STOCK_RECLAIMABLE;
+	cells[C_LIKELIHOOD].number = judgement.verdict;
+	ledger__facts(ledger, stock->largest_site, facts);
+	if (table->columns.nr > table->nr_keys + C_STACK)
+		cells[C_STACK].text = stack__show(
+			ledger->ctx, callers__path(ledger->ctx->stacks, facts, &lone), table);
+	free(judgement.reason);
+}
+
+static void rank(const struct query *query, struct table *table)
+{
+	struct query unlimited = *query;
+	VEC(const char *) order = { 0 };
+
+	unlimited.top = 0;
+	query__rank(&unlimited, table);
+	vec__push(&order, columns[C_LIKELIHOOD].name);
+	vec__push(&order, table->columns.at[table->measure].name);
+	table__sort(table, order.at, order.nr, query->top ? query->top : UINT64_MAX);
+	vec__exit(&order);
+}
+
+static void add_section(struct hunt *hunt, enum allocator a, struct report *report, u64 *all_totals)
+{
+	struct section *section = report__add_section(report, allocator__name(a));
+	struct table *table = section__add_table(section, "rows");
+	u64 totals[NR_VERDICTS] = { 0 }, bytes = 0, objects = 0;
+	struct stocks stocks = { 0 };
+
+	grouping__add_columns(hunt->series[a].grouping, table);
+	table->nr_keys = table->columns.nr;
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
+		if (table__find(table, columns[i].name) < 0)
+			table__add_column(table, columns[i].name, columns[i].type);
+	stocks__take(&stocks, hunt->analysis, a, hunt->options->min_age);
+	vec__for_each(stock, &stocks) {
+		add_row(hunt, a, stock, table, totals);
+		bytes += stock->bytes;
+		objects += stock->objects;
+	}
+	vec__exit(&stocks);
+	rank(hunt->options->query, table);
+	facts__add_number(&section->summary, columns[C_BYTES].name, COL_BYTES, bytes);
+	facts__add_number(&section->summary, columns[C_OBJECTS].name, COL_COUNT, objects);
+	for (enum verdict v = NR_VERDICTS; v--;) {
+		facts__add_number(&section->summary, total_names[v], COL_BYTES, totals[v]);
+		all_totals[v] += totals[v];
+	}
+}
+
+static int hunt__run(struct hunt *hunt, struct report *report, u64 *totals, struct error *err)
+{
+	AUTO(strlist__exit) struct strlist left_out = { 0 };
+	struct analysis *analysis = hunt->analysis;
+	struct books *books = &analysis->books;
+
+	if (query__admit(hunt->options->query, books, &left_out, err))
+		return -1;
+	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
+		if (books__has(books, a))
+			plan(hunt, a);
+	analysis->on_time = on_time;
+	analysis->on_time_ctx = hunt;
+	if (books__run(books, err))
+		return -1;
+	books__describe(books, report);
+	strlist__append(&report->warnings, &left_out);
+	hunt->doubts = (struct doubts){ coverage__lost(&analysis->session->coverage),
+					caveats__partial_scope(analysis->session),
+					caveats__misses_silent_frees(analysis->session) };
+	if (books__has(books, ALLOCATOR_SLAB) && hunt->doubts.silent_frees &&
+	    !caveats__has(analysis->session, CAVEAT_SILENT))
+		strlist__add(&report->warnings,
+			     "frees in bulk and by kfree_rcu are not in this recording, so some of "
+			     "what seems held is gone; 'kmperf kmem record' records them");
+	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
+		if (books__has(books, a))
+			add_section(hunt, a, report, totals);
+	/* Pages that back another allocator are only ever held, so these three can be added. */
+	for (enum verdict v = VERDICT_LEAKED; v > VERDICT_HELD; v--)
+		facts__add_number(&report->facts, total_names[v], COL_BYTES, totals[v]);
+	return 0;
+}
+
+int leaks__report(struct analysis *analysis, const struct leaks_options *options,
+		  struct report *report, u64 totals[NR_VERDICTS], struct error *err)
+{
+	struct hunt hunt = { analysis, options };
+	int failed;
+
+	memset(totals, 0, NR_VERDICTS * sizeof(*totals));
+	failed = hunt__run(&hunt, report, totals, err);
+	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
+		series__exit(&hunt.series[a]);
+	return failed;
+}

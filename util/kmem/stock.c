@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/kmem/stock.h"
+
+#include "util/kmem/callers.h"
+
+struct site_stock {
+	u64 bytes;
+	u64 objects;
+	u64 age;
+};
+
+struct count {
+	const struct ledger *ledger;
+	u64 min_age;
+	struct site_stock *sites;
+};
+
+struct sorter {
+	struct stocks *stocks;
+	struct analysis *analysis;
+	enum allocator which;
+	struct interner places;	    /* in `stocks`, from 1 */
+	struct interner loads_seen; /* pairs of a place and a load */
+	struct map unloads;	    /* by a module's interned name */
+};
+
+u64 stocks__facts(const struct books *books, enum allocator which)
+{
+	return CALLER_FACTS | (books->facts[which] &
+			       (BIT(FACT_CACHE) | BIT(FACT_MIGRATETYPE) | BIT(FACT_BACKING)));
+}
+
+static void count_held(void *ctx, const struct held *held)
+{
+	struct count *count = ctx;
+	struct site_stock *site = &count->sites[held->site];
+	u64 age = count->ledger->now - held->time;
+
+	if (age < count->min_age)
+		return;
+	site->bytes += held->bytes;
+	site->objects++;
+	site->age = MAX(site->age, age);
+}
+
+static enum stock_kind classify(const struct sorter *s, const u64 *facts,
+				const struct frame **owner)
+{
+	struct key_context *ctx = &s->analysis->books.keys;
+	const char *cache = s->which == ALLOCATOR_SLAB ? cache__name(ctx, facts) : NULL;
+	u32 frame = callers__module_frame(ctx->stacks, facts);
+	bool is_page = s->which == ALLOCATOR_PAGE, is_gone;
+
+	*owner = stacks__frame(ctx->stacks, frame);
+	is_gone = (*owner)->load && (*owner)->load->unloaded;
+	if (is_page && callers__backing(ctx->stacks, facts))
+		return STOCK_BACKING;
+	if (is_gone && frame == callers__caller(ctx->stacks, facts))
+		return STOCK_ORPHANED;
+	if (is_page && facts[FACT_MIGRATETYPE] == MIGRATE_MOVABLE)
+		return STOCK_USER_PAGES;
+	if (cache && cache__is_reclaimable(ctx, cache))
+		return STOCK_RECLAIMABLE;
+	return is_gone ? STOCK_ON_BEHALF : STOCK_PLAIN;
+}
+
+static void sort_site(struct sorter *s, u32 site, const struct site_stock *held)
+{
+	const struct ledger *ledger = &s->analysis->books.ledgers[s->which];
+	const struct row *row = ledger__rows(ledger, site)[1];
+	u64 facts[NR_FACTS], place[3], seen[2];
+	const struct frame *owner;
+	enum stock_kind kind;
+	const char *module;
+	struct stock *stock;
+
+	ledger__facts(ledger, site, facts);
+	kind = classify(s, facts, &owner);
+	module = kind == STOCK_ORPHANED || kind == STOCK_ON_BEHALF ? owner->module : NULL;
+	place[0] = row->id;
+	place[1] = kind;
+	place[2] = fact__of_text(module);
+	seen[0] = interner__add(&s->places, place, sizeof(place));
+	seen[1] = (uintptr_t)owner->load;
+	if (seen[0] > s->stocks->nr)
+		vec__push(s->stocks, (struct stock){ row, kind, module,
+						     .unloads = map__get(&s->unloads, place[2]) });
+	stock = &s->stocks->at[seen[0] - 1];
+	stock->bytes += held->bytes;
+	stock->objects += held->objects;
+	stock->age = MAX(stock->age, held->age);
+	stock->loads += !interner__find(&s->loads_seen, seen, sizeof(seen));
+	interner__add(&s->loads_seen, seen, sizeof(seen));
+	if (held->bytes >= stock->largest_bytes) {
+		stock->largest_bytes = held->bytes;
+		stock->largest_site = site;
+	}
+}
+
+/* Only a load that the recording saw begin can be expected to leave something. */
+static void count_unloads(struct sorter *s)
+{
+	vec__for_each(load, &s->analysis->session->kernel.modules.loads) {
+		u64 name =
+			fact__of_text(key_context__text(&s->analysis->books.keys, (*load)->name));
+
+		if ((*load)->unloaded && (*load)->load_time)
+			map__put(&s->unloads, name, map__get(&s->unloads, name) + 1);
+	}
+}
+
+void stocks__take(struct stocks *stocks, struct analysis *analysis, enum allocator which,
+		  u64 min_age)
+{
+	const struct ledger *ledger = &analysis->books.ledgers[which];
+	AUTO_FREE struct site_stock *sites = xcalloc(ledger->sites.nr, sizeof(*sites));
+	struct count count = { ledger, min_age, sites };
+	struct sorter sorter = { stocks, analysis, which };
+
+	analysis__walk(analysis, which, count_held, &count);
+	count_unloads(&sorter);
+	for (u32 site = 0; site < ledger->sites.nr; site++)
+		if (sites[site].objects && ledger->sites.at[site].nr_rows)
+			sort_site(&sorter, site, &sites[site]);
+	interner__exit(&sorter.places);
+	interner__exit(&sorter.loads_seen);
+	map__exit(&sorter.unloads);
+}

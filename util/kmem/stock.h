@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What is still held at the end of a recording, sorted into the parts that get a verdict each. */
+#pragma once
+
+#include "util/kmem/analysis.h"
+
+enum stock_kind {
+	STOCK_PLAIN,
+	STOCK_ORPHANED,	 /* a module allocated it, and has been unloaded */
+	STOCK_ON_BEHALF, /* core code allocated it for such a module */
+	STOCK_RECLAIMABLE,
+	STOCK_USER_PAGES,
+	STOCK_BACKING,
+};
+
+/* The part of one row that is of one kind, and of one module if that is gone. */
+struct stock {
+	const struct row *row;
+	enum stock_kind kind;
+	const char *module;
+	u64 bytes;
+	u64 objects;
+	u64 age; /* of the oldest */
+	u32 largest_site;
+	u64 largest_bytes;
+	u64 loads;   /* of the module that left something here */
+	u64 unloads; /* of the module, in all */
+};
+
+struct stocks {
+	struct stock *at;
+	size_t nr;
+	size_t room;
+};
+
+/* The facts that stocks__take() reads. */
+u64 stocks__facts(const struct books *books, enum allocator which);
+/* After the run. `grouping` must be the ledger's first. Younger objects are passed over. */
+void stocks__take(struct stocks *stocks, struct analysis *analysis, enum allocator which,
+		  u64 min_age);
