@@ -14,13 +14,13 @@ CFLAGS ?= -O2 -g
 # pkg-config name, then the Debian package that provides it.
 LIBRARIES := libelf:libelf-dev libdw:libdw-dev libtraceevent:libtraceevent-dev \
 	libtracefs:libtracefs-dev zlib:zlib1g-dev libzstd:libzstd-dev libbsd:libbsd-dev \
-	libxxhash:libxxhash-dev smartcols:libsmartcols-dev inih:libinih-dev
+	libxxhash:libxxhash-dev smartcols:libsmartcols-dev inih:libinih-dev libbpf:libbpf-dev
 library_name = $(firstword $(subst :, ,$(1)))
 library_package = $(lastword $(subst :, ,$(1)))
 LIBRARY_NAMES := $(foreach l,$(LIBRARIES),$(call library_name,$(l)))
 
 # What `make deps` installs, and what `make deps-dev` adds for linting and comparing with perf.
-PACKAGES := gcc libc6-dev pkg-config $(foreach l,$(LIBRARIES),$(call library_package,$(l))) \
+PACKAGES := gcc clang libc6-dev pkg-config $(foreach l,$(LIBRARIES),$(call library_package,$(l))) \
 	libiberty-dev g++ \
 	asciidoctor jq libcmocka-dev perl python3 python3-zstandard sharness zstd libdebuginfod1
 DEV_PACKAGES := clang libclang-rt-dev clang-format clang-tidy flake8 mypy shellcheck time
@@ -46,10 +46,12 @@ UTIL_LIBRARY := $(BUILD)/libkmperf.a
 .PHONY: all clean check-libraries deps deps-dev demo install install-bin
 all: $(PROGRAM)
 
+include util/live/bpf/bpf.mk
+
 $(PROGRAM): $(COMMAND_OBJECTS) $(UTIL_LIBRARY)
 	$(LINK)
 
-$(UTIL_LIBRARY): $(UTIL_OBJECTS)
+$(UTIL_LIBRARY): $(UTIL_OBJECTS) $(BPF_IMAGES)
 	@$(RM) $@
 	@$(AR) qcs $@ $^
 

@@ -32,6 +32,12 @@ $(LINT)/%.tidy: % .clang-tidy | check-libraries
 	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
 	@touch $@
 
+$(LINT)/%.bpf.c.tidy: %.bpf.c $(wildcard util/live/bpf/*.h) .clang-tidy | check-libraries
+	@mkdir -p $(@D)
+	@echo '  TIDY $<'
+	@clang-tidy --quiet $< -- $(BPF_FLAGS) -fno-caret-diagnostics
+	@touch $@
+
 # A test's cases are quoted shell that sharness evaluates, so shellcheck takes their expansions
 # for mistakes (2016), their variables for unused (2034) and their helpers for dead (2317, 2329).
 QUOTED_CASES := SC2016,SC2034,SC2317,SC2329
