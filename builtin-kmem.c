@@ -82,6 +82,7 @@ const struct command kmem_verbs[] = {
 	{ "record", cmd_kmem_record, "Record the kernel's allocations and frees" },
 	{ "stat", cmd_kmem_stat, "Show who allocated, in the layout of perf kmem" },
 	{ "report", cmd_kmem_report, "Show who holds memory, in a recording or a snapshot" },
+	{ "leaks", cmd_kmem_leaks, "Rank what is still held by how likely it is to be a leak" },
 	{ "diff", cmd_kmem_diff, "Show what grew between two recordings or snapshots" },
 	{ "snapshot", cmd_kmem_snapshot, "Save the kernel's own account of what it holds now" },
 	{ 0 },

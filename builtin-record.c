@@ -22,5 +22,5 @@ int cmd_record(int argc, char **argv)
 	if (options.events.nr ? record_options__add_events(&options, &err)
 			      : record_options__add_default_event(&options, &err))
 		return cli__fail(&err);
-	return record__run(&options);
+	return record__run(&options.plan, options.quiet, NULL);
 }

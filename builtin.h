@@ -19,3 +19,4 @@ int cmd_kmem_record(int argc, char **argv);
 int cmd_kmem_report(int argc, char **argv);
 int cmd_kmem_diff(int argc, char **argv);
 int cmd_kmem_snapshot(int argc, char **argv);
+int cmd_kmem_leaks(int argc, char **argv);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/cli/books.h"
 
-#include "util/kmem/analysis.h"
-
 #include <sys/stat.h>
 
 enum {
@@ -42,15 +40,38 @@ static struct session *reopen(void *options, struct error *err)
 	return input__open(options, err);
 }
 
+/* A recording may have to be read twice, which a pipe does not allow. */
+static int keep_if_pipe(struct input_options *options, struct error *err)
+{
+	const char *path = input__path(options);
+	struct stream *in;
+	struct stat st;
+
+	if (options->copy || (strcmp(path, "-") != 0 && (stat(path, &st) || !S_ISFIFO(st.st_mode))))
+		return 0;
+	in = stream__open(path, err);
+	return in ? input__keep(options, in, err) : -1;
+}
+
+struct analysis *books__open_recording(struct input_options *options, u64 asked, struct error *err)
+{
+	struct session *session = keep_if_pipe(options, err) ? NULL : input__open(options, err);
+	struct analysis *analysis = session ? analysis__new(session, asked, 0, err) : NULL;
+
+	if (analysis) {
+		analysis->reopen = reopen;
+		analysis->reopen_ctx = options;
+		analysis->books.keys.symbols = &options->session.symbols;
+	}
+	return analysis;
+}
+
 static struct books *open_recording(struct input_options *options, u64 asked, struct error *err)
 {
-	struct session *session = input__open(options, err);
-	struct analysis *analysis = session ? analysis__new(session, asked, 0, err) : NULL;
+	struct analysis *analysis = books__open_recording(options, asked, err);
 
 	if (!analysis)
 		return NULL;
-	analysis->reopen = reopen;
-	analysis->reopen_ctx = options;
 	analysis->with_ages = analysis->reconciles = true;
 	return &analysis->books;
 }
@@ -108,7 +129,7 @@ struct books *books__open(struct input_options *options, const struct snapshot_o
 		return NULL;
 	if (what.kind)
 		return snapshot__of_dump(steal(in), &what, snapshot, err);
-	/* A recording may have to be read twice, which a pipe does not allow. */
+	/* What was peeked at cannot be read from a pipe again. */
 	if ((is_stdin || !stream__seekable(in)) && input__keep(options, steal(in), err))
 		return NULL;
 	return open_recording(options, snapshot->allocators, err);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "util/cli/input.h"
+#include "util/kmem/analysis.h"
 #include "util/snapshot/snapshot.h"
 
 /* A child parser, whose input is a zeroed struct snapshot_options. */
@@ -12,3 +13,5 @@ extern const struct argp snapshot_argp;
  */
 struct books *books__open(struct input_options *options, const struct snapshot_options *snapshot,
 			  struct error *err);
+/* Only a recording. `asked` is as for analysis__new(). */
+struct analysis *books__open_recording(struct input_options *options, u64 asked, struct error *err);

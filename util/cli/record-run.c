@@ -64,7 +64,7 @@ static void show_result(struct recorder *rec, bool quiet)
 	if (!quiet)
 		fprintf(stderr, "[ kmperf record: wrote %s: %s, in %s ]\n", path, figures,
 			text__duration(end.elapsed).text);
-	if (end.lost && !rec->writer.failure)
+	if (end.lost > rec->kmem.lost && !rec->writer.failure)
 		strlist__addf(&rec->warnings,
 			      "%llu of %llu events were lost; give a larger -m, or write to a "
 			      "faster disk",
@@ -72,20 +72,27 @@ static void show_result(struct recorder *rec, bool quiet)
 	show_warnings(rec);
 }
 
-int record__run(struct record_options *options)
+int record__run(struct record_plan *plan, bool quiet, int *command_status)
 {
 	AUTO(recorder__exit) struct recorder rec;
-	struct progress_line line = { .wanted = !options->quiet };
+	struct progress_line line = { .wanted = !quiet || command_status };
 	struct error err;
 
-	if (recorder__start(&rec, &options->plan, &err))
+	if (recorder__start(&rec, plan, &err))
 		return cli__fail(&err);
 	show_warnings(&rec);
-	while (recorder__step(&rec))
+	while (recorder__step(&rec)) {
+		show_warnings(&rec);
 		draw_progress(&line, &rec);
+	}
 	erase_progress(&line);
 	if (recorder__finish(&rec, &err))
 		return cli__fail(&err);
-	show_result(&rec, options->quiet);
-	return recorder__check(&rec, &err) ? cli__fail(&err) : recorder__status(&rec);
+	show_result(&rec, quiet);
+	if (recorder__check(&rec, &err))
+		return cli__fail(&err);
+	if (!command_status)
+		return recorder__status(&rec);
+	*command_status = recorder__status(&rec);
+	return EXIT_SUCCESS;
 }

@@ -4,5 +4,8 @@
 
 #include "util/cli/record-options.h"
 
-/* Records, prints any error, and returns the exit status. */
-int record__run(struct record_options *options);
+/*
+ * Returns the exit status. With `command_status`, the recording is one step of more: the command's
+ * status goes there instead, and progress is shown even if `quiet` drops the closing line.
+ */
+int record__run(struct record_plan *plan, bool quiet, int *command_status);

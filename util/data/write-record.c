@@ -44,6 +44,13 @@ void written__comm(struct buffer *out, u32 pid, u32 tid, const char *name)
 	put_record(out, header, body, sizeof(body), name, (struct written_trailer){ pid, tid });
 }
 
+void written__cgroup(struct buffer *out, u64 id, const char *path)
+{
+	const struct perf_event_header header = { PERF_RECORD_CGROUP };
+
+	put_record(out, header, &id, sizeof(id), path, (struct written_trailer){ 0 });
+}
+
 void written__user_map(struct buffer *out, const struct written_mapping *map, const char *path)
 {
 	const struct perf_event_header header = { PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER };
@@ -71,6 +78,14 @@ void written__id_index(struct buffer *out, u64 id, u32 cpu, s32 tid)
 
 	buffer__put(out, &header, sizeof(header));
 	buffer__put(out, body, sizeof(body));
+}
+
+void written__lost(struct buffer *out, u64 id, u64 count)
+{
+	const struct perf_event_header header = { PERF_RECORD_LOST };
+	const u64 body[] = { id, count };
+
+	put_record(out, header, body, sizeof(body), NULL, (struct written_trailer){ .id = id });
 }
 
 void written__lost_samples(struct buffer *out, u64 id, u32 cpu, u64 count)

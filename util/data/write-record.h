@@ -50,8 +50,10 @@ static inline size_t written__time_offset(const struct perf_event_header *header
 void written__mark(struct buffer *out, enum user_record_type type);
 void written__fork(struct buffer *out, u32 pid, u32 tid, u32 parent);
 void written__comm(struct buffer *out, u32 pid, u32 tid, const char *name);
+void written__cgroup(struct buffer *out, u64 id, const char *path);
 void written__user_map(struct buffer *out, const struct written_mapping *map, const char *path);
 void written__kernel_map(struct buffer *out, u64 start, u64 size, u64 reference, const char *name,
 			 u64 time);
 void written__id_index(struct buffer *out, u64 id, u32 cpu, s32 tid);
+void written__lost(struct buffer *out, u64 id, u64 count);
 void written__lost_samples(struct buffer *out, u64 id, u32 cpu, u64 count);

@@ -21,12 +21,16 @@ enum note_kind {
 	NOTE_MEMINFO = 6,	/* /proc/meminfo */
 	NOTE_SLABINFO = 7,	/* /proc/slabinfo */
 	NOTE_RECLAIMABLE_CACHES = 8, /* their names in slabinfo, one on each line */
-	NOTE_SETTLING = 9, /* empty: the command has ended, and deferred frees are awaited */
+	NOTE_SETTLING = 9,  /* empty: the command has ended, and deferred frees are awaited */
+	NOTE_SAMPLING = 10, /* u64 S: of slab and pages, one allocation of B bytes in max(1, S / B)
+			       is there */
 };
 
 /* The tags of NOTE_CAVEAT that a reader acts on. */
 #define CAVEAT_SILENT "silent" /* frees in bulk and by kfree_rcu were not recorded */
 #define CAVEAT_GAP "gap"       /* some frees were not recorded, for another reason */
+#define CAVEAT_SKIPPED                                                                             \
+	"skipped" /* begins with how many of the lost events were before any sampling */
 #define CAVEAT_CHOSEN "chosen" /* only some allocations were recorded, but all their frees */
 
 struct note {

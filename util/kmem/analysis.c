@@ -91,10 +91,21 @@ static int explain_emptiness(struct analysis *analysis, struct error *err)
 	return no_events(session, 0, err);
 }
 
+static void take_sampling(struct books *books, u64 size)
+{
+	for (enum allocator a = ALLOCATOR_SLAB; a <= ALLOCATOR_PAGE; a++) {
+		books->ledgers[a].sample_size = MIN(size, GIB);
+		books->figures[a] |= BIT(FIGURE_ERROR) | BIT(FIGURE_ALLOCATED_ERROR);
+	}
+}
+
 static void on_note(void *ctx, const struct note *note)
 {
 	struct analysis *analysis = ctx;
 
+	if (note->kind == NOTE_SAMPLING && note->payload.nr >= sizeof(u64))
+		take_sampling(&analysis->books,
+			      load_u64(note->payload.at, analysis->session->source->swap));
 	analysis->settling |= note->kind == NOTE_SETTLING;
 	reconciliation__note(&analysis->reconciliation, note);
 }
@@ -229,6 +240,9 @@ static void analysis__describe(struct books *books, struct report *report)
 	facts__add_number(&report->facts, "start_ns", COL_DURATION, session->first_time);
 	facts__add_number(&report->facts, "duration_ns", COL_DURATION,
 			  session->last_time - session->first_time);
+	if (books->ledgers[ALLOCATOR_SLAB].sample_size)
+		facts__add_number(&report->facts, "sample_size", COL_ID,
+				  books->ledgers[ALLOCATOR_SLAB].sample_size);
 	strlist__append(&report->warnings, &analysis->warnings);
 	caveats__add(analysis, &report->warnings);
 	reconciliation__describe(&analysis->reconciliation, report);

@@ -4,19 +4,21 @@
 #include "util/base/parse.h"
 #include "util/session/kernel.h"
 
+#define DEEPEST_TRACER 12
+
 /*
  * Names are matched without leading underscores, "_noprof", or a compiler's
  * suffix such as ".isra.0". One that ends in "*" matches by its beginning.
  */
 static const char *const tracing[] = {
-	"traceiter_*",	    "perf_trace_*",
-	"perf_tp_event",    "trace_mm_page_alloc",
-	"trace_kmalloc",    "trace_kmem_cache_alloc",
-	"bpf_trace_*",	    "bpf_prog_*",
-	"bpf_trampoline_*", "rethook_*",
-	"arch_rethook_*",   "kretprobe_*",
-	"kprobe_*",	    "set_page_owner*",
-	"save_stack",	    NULL,
+	"traceiter_*",	  "perf_trace_*",
+	"perf_tp_event",  "trace_mm_page_alloc",
+	"trace_kmalloc",  "trace_kmem_cache_alloc",
+	"bpf_trace_*",	  "bpf_perf_event_output*",
+	"bpf_loop",	  "rethook_*",
+	"arch_rethook_*", "kretprobe_*",
+	"kprobe_*",	  "set_page_owner*",
+	"save_stack",	  NULL,
 };
 
 static const char *const page_allocator[] = {
@@ -178,11 +180,44 @@ static bool is_nameless(const struct stacks *stacks, struct stack stack)
 	return !stack.depth || (!first->function && frame__in_core(first));
 }
 
-u32 callers__outside_page_allocator(const struct stacks *stacks, u32 id)
+/* Without the tracer's own frames. Those of a BPF program have no name, and only the tracer's or
+ * the allocator's follow. */
+static struct stack past_tracer(const struct stacks *stacks, u32 id)
+{
+	struct stack stack = stacks__get(stacks, id);
+	size_t skipped = 0;
+
+	for (size_t i = 0; i < MIN(stack.depth, DEEPEST_TRACER); i++) {
+		const struct frame *frame = stacks__frame(stacks, stack.frames[i]);
+
+		if (frame_is(stacks, stack.frames[i], tracing)) {
+			skipped = i + 1;
+		} else if (frame__in_core(frame) || frame__in_module(frame)) {
+			skipped = is_wrapper(stacks, stack.frames[i]) ? i : skipped;
+			break;
+		}
+	}
+	return drop(stack, skipped);
+}
+
+enum context callers__context(const struct stacks *stacks, u32 id)
 {
 	struct stack stack = stacks__get(stacks, id);
 
-	for (size_t i = 0; i < stack.depth && !is_nameless(stacks, stack); i++)
+	for (size_t i = 0; i < stack.depth; i++) {
+		if (frame_is(stacks, stack.frames[i], softirq_entries))
+			return CONTEXT_SOFTIRQ;
+		if (frame_is(stacks, stack.frames[i], hardirq_entries))
+			return CONTEXT_HARDIRQ;
+	}
+	return CONTEXT_TASK;
+}
+
+u32 callers__outside_page_allocator(const struct stacks *stacks, u32 id)
+{
+	struct stack stack = past_tracer(stacks, id);
+
+	for (size_t i = 0; i < stack.depth && !is_nameless(stacks, stacks__get(stacks, id)); i++)
 		if (!frame_is(stacks, stack.frames[i], tracing) &&
 		    !frame_is(stacks, stack.frames[i], page_allocator))
 			return stack.frames[i];
@@ -193,10 +228,8 @@ struct stack callers__stack(const struct stacks *stacks, const u64 *facts)
 {
 	const char *const *entries =
 		facts[FACT_CONTEXT] == CONTEXT_SOFTIRQ ? softirq_entries : hardirq_entries;
-	struct stack stack = stacks__get(stacks, (u32)facts[FACT_STACK]);
+	struct stack stack = past_tracer(stacks, (u32)facts[FACT_STACK]);
 
-	while (stack.depth && frame_is(stacks, stack.frames[0], tracing))
-		stack = drop(stack, 1);
 	for (size_t i = 0; i < stack.depth && facts[FACT_CONTEXT] != CONTEXT_TASK; i++)
 		if (frame_is(stacks, stack.frames[i], entries))
 			stack.depth = i + 1;

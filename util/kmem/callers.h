@@ -23,6 +23,8 @@ u32 callers__caller(const struct stacks *stacks, const u64 *facts);
 /* The caller if it is in a module, else the innermost frame that is, else the caller. */
 u32 callers__module_frame(const struct stacks *stacks, const u64 *facts);
 
+/* By the innermost entry of an interrupt in the stack. */
+enum context callers__context(const struct stacks *stacks, u32 stack);
 /* For pages. */
 enum backing callers__backing(const struct stacks *stacks, const u64 *facts);
 /* Of a BIT() for each enum backing: its name, "mixed" for several, NULL for none. */

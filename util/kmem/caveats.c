@@ -30,18 +30,18 @@ static struct scope scope_of(const struct session *session)
 	return scope;
 }
 
-bool caveats__has(const struct session *session, const char *tag)
+const char *caveats__find(const struct session *session, const char *tag)
 {
 	vec__for_each(caveat, &session->caveats)
 		if (starts_with(*caveat, tag) && (*caveat)[strlen(tag)] == ':')
-			return true;
-	return false;
+			return *caveat + strlen(tag) + 1;
+	return NULL;
 }
 
 bool caveats__misses_silent_frees(const struct session *session)
 {
-	return !session__tracepoint(session, "kmperf:slab_free_bulk") ||
-	       caveats__has(session, CAVEAT_SILENT);
+	return !session__tracepoint(session, "kmperf:slab_free") ||
+	       caveats__find(session, CAVEAT_SILENT);
 }
 
 bool caveats__partial_scope(const struct session *session)
@@ -49,7 +49,7 @@ bool caveats__partial_scope(const struct session *session)
 	struct scope scope = scope_of(session);
 
 	return scope.per_task || scope.some_cpus || scope.sampled ||
-	       caveats__has(session, CAVEAT_GAP);
+	       caveats__find(session, CAVEAT_GAP);
 }
 
 static void warn_of_scope(const struct session *session, struct strlist *warnings)
@@ -97,6 +97,12 @@ void caveats__add(const struct analysis *analysis, struct strlist *warnings)
 {
 	const struct books *books = &analysis->books;
 
+	if (books->ledgers[ALLOCATOR_SLAB].sample_size)
+		strlist__addf(warnings,
+			      "the figures of slab and pages are estimates, from one sample in "
+			      "each %s allocated; each error is one standard error, and peaks tend "
+			      "to be too high",
+			      text__size((s64)books->ledgers[ALLOCATOR_SLAB].sample_size).text);
 	warn_of_scope(analysis->session, warnings);
 	vec__for_each(caveat, &analysis->session->caveats)
 		strlist__add(warnings, strstr(*caveat, ": ") ? strstr(*caveat, ": ") + 2 : *caveat);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/kmem/figures.h"
 
+#include <math.h>
+
 #define COUNTER(member) offsetof(struct tally, member)
 
 static const struct {
@@ -26,8 +28,15 @@ static const struct {
 	[FIGURE_TEMPORARY] = { { "temporary", COL_COUNT }, COUNTER(temporary) },
 	[FIGURE_AGE] = { { "age_ns", COL_DURATION }, COUNTER(age) },
 	[FIGURE_FOOTPRINT] = { { "footprint_bytes", COL_BYTES }, COUNTER(footprint) },
+	[FIGURE_ERROR] = { { "error_bytes", COL_ERROR } },
+	[FIGURE_ALLOCATED_ERROR] = { { "allocated_error_bytes", COL_ERROR } },
 	[FIGURE_INACCURATE] = { { "inaccurate", COL_FLAG }, COUNTER(inaccurate) },
 };
+
+s64 error_of_variance(double variance)
+{
+	return (s64)MIN(sqrt(MAX(variance, 0)), 1e18);
+}
 
 const char *figure__name(enum figure figure)
 {
@@ -46,6 +55,12 @@ union cell figure__of(enum figure figure, const struct tally *tally)
 		cell.real = tally->allocated ? 100.0 - 100.0 * (double)tally->requested /
 							       (double)tally->allocated
 					     : 0;
+		break;
+	case FIGURE_ERROR:
+		cell.number = tally->outstanding ? error_of_variance(tally->variance) : 0;
+		break;
+	case FIGURE_ALLOCATED_ERROR:
+		cell.number = error_of_variance(tally->allocated_variance);
 		break;
 	case FIGURE_OUTSTANDING:
 		cell.number = (s64)(tally->allocations - tally->frees - tally->unseen_frees);

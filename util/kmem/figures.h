@@ -26,10 +26,13 @@ enum figure {
 	FIGURE_TEMPORARY,
 	FIGURE_AGE,
 	FIGURE_FOOTPRINT,
+	FIGURE_ERROR,
+	FIGURE_ALLOCATED_ERROR,
 	FIGURE_INACCURATE,
 	NR_FIGURES,
 };
 
+s64 error_of_variance(double variance);
 const char *figure__name(enum figure figure);
 union cell figure__of(enum figure figure, const struct tally *tally);
 

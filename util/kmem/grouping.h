@@ -21,6 +21,8 @@ struct tally {
 	u64 unseen_frees;
 	u64 failed;
 	u64 failed_bytes;
+	double variance; /* of `outstanding`, where that is an estimate */
+	double allocated_variance;
 	u64 temporary;	/* freed within TEMPORARY_WITHIN */
 	u64 age;	/* of the oldest that is outstanding at the end */
 	u64 footprint;	/* of a cache's slabs */

@@ -73,6 +73,8 @@ static void choose_figures(u64 supplied, enum figure *list)
 		FIGURE_CROSS_NODE,
 		FIGURE_AGE,
 		FIGURE_FOOTPRINT,
+		FIGURE_ERROR,
+		FIGURE_ALLOCATED_ERROR,
 		FIGURE_INACCURATE,
 	};
 

@@ -13,8 +13,7 @@ enum {
 	C_AGE,
 	C_GROWTH,
 	C_RECLAIMABLE,
-	C_LIKELIHOOD,
-	C_STACK
+	C_LIKELIHOOD
 };
 
 static const struct column columns[] = {
@@ -26,7 +25,7 @@ static const struct column columns[] = {
 	[C_GROWTH] = { "growth_bytes_per_second", COL_BYTES },
 	[C_RECLAIMABLE] = { "reclaimable", COL_FLAG },
 	[C_LIKELIHOOD] = { "likelihood", COL_ID },
-	[C_STACK] = { "stack", COL_LIST },
+
 };
 
 static const char *const total_names[NR_VERDICTS] = { "held_bytes", "uncertain_bytes",
@@ -86,9 +85,12 @@ static void add_row(struct hunt *hunt, enum allocator a, const struct stock *sto
 	cells[C_RECLAIMABLE].number = stock->kind == STOCK_RECLAIMABLE;
 	cells[C_LIKELIHOOD].number = judgement.verdict;
 	ledger__facts(ledger, stock->largest_site, facts);
-	if (table->columns.nr > table->nr_keys + C_STACK)
-		cells[C_STACK].text = stack__show(
-			ledger->ctx, callers__path(ledger->ctx->stacks, facts, &lone), table);
+	cells += ARRAY_SIZE(columns);
+	if (ledger->sample_size)
+		cells++->number = error_of_variance(stock->variance);
+	if (table__find(table, "stack") >= (int)table->nr_keys)
+		cells->text = stack__show(ledger->ctx,
+					  callers__path(ledger->ctx->stacks, facts, &lone), table);
 	free(judgement.reason);
 }
 
@@ -115,8 +117,11 @@ static void add_section(struct hunt *hunt, enum allocator a, struct report *repo
 	grouping__add_columns(hunt->series[a].grouping, table);
 	table->nr_keys = table->columns.nr;
 	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		if (table__find(table, columns[i].name) < 0)
-			table__add_column(table, columns[i].name, columns[i].type);
+		table__add_column(table, columns[i].name, columns[i].type);
+	if (hunt->analysis->books.ledgers[a].sample_size)
+		table__add_column(table, figure__name(FIGURE_ERROR), COL_ERROR);
+	if (table__find(table, "stack") < 0)
+		key__add_columns(&key_stack, table);
 	stocks__take(&stocks, hunt->analysis, a, hunt->options->min_age);
 	vec__for_each(stock, &stocks) {
 		add_row(hunt, a, stock, table, totals);
@@ -131,6 +136,19 @@ static void add_section(struct hunt *hunt, enum allocator a, struct report *repo
 		facts__add_number(&section->summary, total_names[v], COL_BYTES, totals[v]);
 		all_totals[v] += totals[v];
 	}
+}
+
+/* An event that was skipped before the sampling would have been a sample only by chance. */
+static u64 lost_that_matter(const struct analysis *analysis)
+{
+	const struct ledger *slab = &analysis->books.ledgers[ALLOCATOR_SLAB];
+	const char *caveat = caveats__find(analysis->session, CAVEAT_SKIPPED);
+	u64 lost = coverage__lost(&analysis->session->coverage);
+	u64 skipped = caveat && slab->sample_size ? MIN(strtoull(caveat, NULL, 10), lost) : 0;
+	double chance =
+		(double)analysis->slab.events / MAX(2.0 * (double)slab->total.tally.allocations, 1);
+
+	return lost - skipped + (u64)((double)skipped * MIN(chance, 1));
 }
 
 static int hunt__run(struct hunt *hunt, struct report *report, u64 *totals, struct error *err)
@@ -150,11 +168,11 @@ static int hunt__run(struct hunt *hunt, struct report *report, u64 *totals, stru
 		return -1;
 	books__describe(books, report);
 	strlist__append(&report->warnings, &left_out);
-	hunt->doubts = (struct doubts){ coverage__lost(&analysis->session->coverage),
+	hunt->doubts = (struct doubts){ lost_that_matter(analysis),
 					caveats__partial_scope(analysis->session),
 					caveats__misses_silent_frees(analysis->session) };
 	if (books__has(books, ALLOCATOR_SLAB) && hunt->doubts.silent_frees &&
-	    !caveats__has(analysis->session, CAVEAT_SILENT))
+	    !caveats__find(analysis->session, CAVEAT_SILENT))
 		strlist__add(&report->warnings,
 			     "frees in bulk and by kfree_rcu are not in this recording, so some of "
 			     "what seems held is gone; 'kmperf kmem record' records them");

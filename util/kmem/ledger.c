@@ -121,7 +121,9 @@ static void add_rows(struct ledger *ledger, const u64 *facts)
 
 u32 ledger__new_site(struct ledger *ledger, const u64 *given)
 {
-	struct site site = { given[FACT_SIZE], (u32)ledger->site_rows.nr };
+	struct site site = { given[FACT_SIZE],
+			     given[FACT_SIZE] ? MAX(ledger->sample_size / given[FACT_SIZE], 1) : 1,
+			     (u32)ledger->site_rows.nr };
 	u32 id = (u32)ledger->sites.nr;
 	u64 facts[NR_FACTS];
 
@@ -144,8 +146,9 @@ void ledger__fail(struct ledger *ledger, u32 site)
 	struct row **rows = ledger__rows(ledger, site);
 
 	for (u32 i = 0; i < ledger->sites.at[site].nr_rows; i++) {
-		rows[i]->tally.failed++;
-		rows[i]->tally.failed_bytes += ledger->sites.at[site].size;
+		rows[i]->tally.failed += ledger->sites.at[site].weight;
+		rows[i]->tally.failed_bytes +=
+			ledger->sites.at[site].size * ledger->sites.at[site].weight;
 	}
 }
 

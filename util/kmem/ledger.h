@@ -16,6 +16,7 @@ struct call_tree;
 
 struct site {
 	u64 size;
+	u64 weight;    /* how many allocations each recorded one stands for */
 	u32 first_row; /* in the ledger's `site_rows` */
 	u32 nr_rows;
 };
@@ -27,9 +28,10 @@ struct ledger {
 	const struct filters *filters; /* a site that fails them has no rows, not even the total */
 	struct call_tree *tree;
 	bool marks_backing;
-	u64 wanted; /* a BIT() for each fact; set before the first site */
-	u64 named;  /* those of them that a key or a filter reads */
-	u64 start;  /* the times of the input's first and last events */
+	u64 sample_size; /* see NOTE_SAMPLING; 0 if every allocation was recorded */
+	u64 wanted;	 /* a BIT() for each fact; set before the first site */
+	u64 named;	 /* those of them that a key or a filter reads */
+	u64 start;	 /* the times of the input's first and last events */
 	u64 now;
 	u64 epoch; /* rises with each new peak of the total */
 	u64 peak_time;
@@ -144,22 +146,32 @@ struct charge {
 	u64 time;
 };
 
+/* Of the estimate, for each byte that one sample holds. */
+static inline double site__variance(struct site site)
+{
+	return (double)site.weight * (double)(site.weight - 1) * (double)site.size;
+}
+
 static inline void ledger__charge(struct ledger *ledger, struct charge charge)
 {
 	struct site site = ledger->sites.at[charge.site];
 	struct row **rows = ledger__rows(ledger, charge.site);
-	u64 peak = ledger->total.tally.peak;
+	u64 peak = ledger->total.tally.peak, bytes = site.size * site.weight;
 
 	for (u32 i = 0; i < site.nr_rows; i++) {
 		struct tally *tally = ledger__settle(ledger, rows[i]);
 
 		rows[i]->last_site = charge.site;
-		tally->allocations++;
-		tally->requested += charge.requested;
-		tally->allocated += site.size;
-		tally->cross_node += charge.cross_node;
-		tally->outstanding += site.size;
+		tally->allocations += site.weight;
+		tally->requested += charge.requested * site.weight;
+		tally->allocated += bytes;
+		tally->cross_node += charge.cross_node * site.weight;
+		tally->outstanding += bytes;
 		tally->peak = MAX(tally->peak, tally->outstanding);
+		if (unlikely(site.weight > 1)) {
+			tally->variance += site__variance(site) * (double)site.size;
+			tally->allocated_variance += site__variance(site) * (double)site.size;
+		}
 	}
 	if (ledger->total.tally.peak != peak) {
 		ledger->epoch++;
@@ -178,20 +190,23 @@ struct release {
 
 static inline void ledger__release(struct ledger *ledger, struct release release)
 {
-	u32 nr_rows = ledger->sites.at[release.site].nr_rows;
+	struct site site = ledger->sites.at[release.site];
 	struct row **rows = ledger__rows(ledger, release.site);
+	u64 bytes = release.bytes * site.weight, count = release.last * site.weight;
 
-	for (u32 i = 0; i < nr_rows; i++) {
+	for (u32 i = 0; i < site.nr_rows; i++) {
 		struct tally *tally = ledger__settle(ledger, rows[i]);
 
-		tally->outstanding -= release.bytes;
+		tally->outstanding -= bytes;
+		if (unlikely(site.weight > 1))
+			tally->variance -= site__variance(site) * (double)release.bytes;
 		if (likely(release.seen)) {
-			tally->frees += release.last;
-			tally->freed += release.bytes;
-			tally->pingpong += release.pingpong;
-			tally->temporary += release.last && release.lifetime <= TEMPORARY_WITHIN;
+			tally->frees += count;
+			tally->freed += bytes;
+			tally->pingpong += release.pingpong * count;
+			tally->temporary += (release.lifetime <= TEMPORARY_WITHIN) * count;
 		} else {
-			tally->unseen_frees += release.last;
+			tally->unseen_frees += count;
 		}
 	}
 }

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/kmem/origin.h"
 
+#include "util/kmem/callers.h"
+
+/* From our BPF programs, which cannot tell. */
+#define FLAGS_UNKNOWN 0xff
 #define FLAG_HARDIRQ 0x08
 #define FLAG_SOFTIRQ 0x10
 #define FLAG_NMI 0x40
@@ -10,6 +14,7 @@
 void origins__exit(struct origins *origins)
 {
 	map__exit(&origins->loading);
+	map__exit(&origins->context_of_stack);
 	map__exit(&origins->named);
 }
 
@@ -39,6 +44,23 @@ static enum context context_of(u64 flags)
 				      : CONTEXT_TASK;
 }
 
+static enum context context_by_stack(struct origins *origins, const struct sample *sample)
+{
+	u32 stack = session__stack(origins->session, sample);
+
+	if (!map__get(&origins->context_of_stack, stack))
+		map__put(&origins->context_of_stack, stack,
+			 callers__context(&origins->session->stacks, stack) + 1);
+	return map__get(&origins->context_of_stack, stack) - 1;
+}
+
+u32 origins__caller(struct origins *origins, const struct sample *sample)
+{
+	u64 facts[NR_FACTS] = { [FACT_STACK] = session__stack(origins->session, sample) };
+
+	return callers__caller(&origins->session->stacks, facts);
+}
+
 void origins__describe(struct origins *origins, const struct ledger *ledger,
 		       const struct sample *sample, u64 common_flags, u64 *facts)
 {
@@ -46,7 +68,9 @@ void origins__describe(struct origins *origins, const struct ledger *ledger,
 
 	facts[FACT_STACK] = ledger__wants(ledger, FACT_STACK) ? session__stack(session, sample) : 0;
 	facts[FACT_CPU] = sample->cpu == NO_CPU ? FACT_UNKNOWN_NUMBER : sample->cpu;
-	facts[FACT_CONTEXT] = context_of(common_flags);
+	facts[FACT_CONTEXT] = unlikely(common_flags == FLAGS_UNKNOWN)
+				      ? context_by_stack(origins, sample)
+				      : context_of(common_flags);
 	facts[FACT_OFFLINE] = facts[FACT_LINE] = facts[FACT_BACKING] = facts[FACT_LOADING] = 0;
 	/* An interrupt's allocation belongs to nobody that it interrupted. */
 	if (facts[FACT_CONTEXT] != CONTEXT_TASK) {

@@ -22,6 +22,7 @@ struct origins {
 	struct map loading; /* by tid: the question of the module that it loads */
 	struct map named;   /* by tid: the last such question that this pass has answered */
 	u64 loads;
+	struct map context_of_stack; /* plus one */
 };
 
 /* They follow the loading of modules. Their context is a struct origins. */
@@ -33,3 +34,5 @@ u64 origins__supplied(const struct origins *origins, const struct evsel *evsel);
 /* Sets those of ORIGIN_FACTS that the ledger wants. */
 void origins__describe(struct origins *origins, const struct ledger *ledger,
 		       const struct sample *sample, u64 common_flags, u64 *facts);
+/* For an event that names no call site: the frame that its stack gives, or 0. */
+u32 origins__caller(struct origins *origins, const struct sample *sample);

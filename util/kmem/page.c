@@ -13,7 +13,8 @@ enum {
 	F_ORDER,
 	F_GFP,
 	F_MIGRATETYPE,
-	F_FLAGS
+	F_FLAGS,
+	F_BULK
 };
 
 #define BLOCK_FIELDS                                                                               \
@@ -25,6 +26,7 @@ static const struct field_spec alloc_fields[] = {
 	[F_GFP] = { "gfp_flags" },
 	[F_MIGRATETYPE] = { "migratetype", .optional = true, .absent = MIGRATE_UNKNOWN + 1 },
 	[F_FLAGS] = COMMON_FLAGS_FIELD,
+	[F_BULK] = { "bulk", .optional = true },
 	{ 0 },
 };
 
@@ -32,7 +34,9 @@ static const struct field_spec free_fields[] = { BLOCK_FIELDS, { 0 } };
 
 u64 pages__init(struct pages *pages, struct origins *origins, struct ledger *ledger)
 {
-	const struct evsel *alloc = session__tracepoint(origins->session, "kmem:mm_page_alloc");
+	const struct evsel *alloc =
+		session__tracepoint(origins->session, "kmem:mm_page_alloc")
+			?: session__tracepoint(origins->session, "kmperf:page_alloc");
 	const struct env *env = &origins->session->source->env;
 	/* With no stacks the caller is unknown, but the other figures of a row still hold. */
 	u64 facts = BIT(FACT_SIZE) | BIT(FACT_CALL_SITE) | BIT(FACT_ORDER) | BIT(FACT_GFP) |
@@ -161,6 +165,10 @@ static bool on_alloc(void *ctx, const struct sample *sample, const u64 *values)
 
 	if (!read_block(pages, values, &start))
 		return false;
+	/* A bulk call tells of its whole array, some of which was filled before, or through the
+	 * tracepoint. */
+	if (values[F_BULK] && ranges__holds(&pages->ranges, start))
+		return true;
 	site = site_of(pages, sample, values, start);
 	if (start == NO_PFN) {
 		ledger__fail(pages->ledger, site);
@@ -194,7 +202,8 @@ static bool on_free(void *ctx, const struct sample *sample, const u64 *values)
 /* mm_page_free_batched repeats mm_page_free, so it has no handler. */
 const struct tracepoint_handler page_handlers[] = {
 	{ "kmem:mm_page_alloc", alloc_fields, on_alloc },
-	{ "kmperf:page_alloc_bulk", alloc_fields, on_alloc },
+	{ "kmperf:page_alloc", alloc_fields, on_alloc },
+	{ "kmperf:page_free", free_fields, on_free },
 	{ "kmem:mm_page_free", free_fields, on_free },
 	{ "kmem:mm_page_free_direct", free_fields, on_free },
 	{ 0 },

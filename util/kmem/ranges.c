@@ -75,6 +75,11 @@ static struct range *find_overlap(struct ranges *ranges, u64 start, u64 end)
 	return range;
 }
 
+bool ranges__holds(struct ranges *ranges, u64 page)
+{
+	return find_overlap(ranges, page, page + 1);
+}
+
 bool ranges__cut(struct ranges *ranges, u64 start, u32 pages, struct range_cut *cut)
 {
 	u64 end = start + pages * ranges->stride;

@@ -27,6 +27,7 @@ struct range_cut {
 void ranges__exit(struct ranges *ranges);
 /* Nothing may be outstanding there. */
 void ranges__add(struct ranges *ranges, u64 start, u32 pages, u32 site, u64 time);
+bool ranges__holds(struct ranges *ranges, u64 page);
 /* Calls back for each run. */
 void ranges__walk(struct ranges *ranges, void (*visit)(void *ctx, const struct range_cut *run),
 		  void *ctx);

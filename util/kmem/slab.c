@@ -40,7 +40,7 @@ u64 slab__init(struct slab *slab, struct origins *origins, struct ledger *ledger
 {
 	struct session *session = origins->session;
 	const struct evsel *from_cache = session__tracepoint(session, "kmem:kmem_cache_alloc");
-	const struct evsel *alloc = session__tracepoint(session, "kmem:kmalloc") ?: from_cache;
+	const struct evsel *alloc = session__tracepoint(session, "kmem:kmalloc") ?: from_cache ?: session__tracepoint(session, "kmperf:kmalloc");
 
 	*slab = (struct slab){ session, origins, ledger,
 			       .largest_small = 2ULL * env__page_size(&session->source->env) };
@@ -80,13 +80,15 @@ static inline u32 site_of(struct slab *slab, const struct sample *sample, const 
 	struct ledger *ledger = slab->ledger;
 	u64 facts[NR_FACTS];
 
-	facts[FACT_SIZE] = values[F_PTR] ? values[F_ALLOCATED] : 0;
+	facts[FACT_SIZE] = values[F_ALLOCATED];
 	facts[FACT_ADDRESS] = values[F_PTR];
 	facts[FACT_GFP] = values[F_GFP];
 	facts[FACT_NODE] = values[F_NODE];
 	facts[FACT_ORDER] = facts[FACT_MIGRATETYPE] = 0;
 	if (ledger__wants(ledger, FACT_CALL_SITE))
-		facts[FACT_CALL_SITE] = session__frame(slab->session, values[F_CALL_SITE]);
+		facts[FACT_CALL_SITE] = likely(values[F_CALL_SITE])
+						? session__frame(slab->session, values[F_CALL_SITE])
+						: origins__caller(slab->origins, sample);
 	if (ledger__wants(ledger, FACT_CACHE))
 		facts[FACT_CACHE] = cache_of(slab, sample, values, is_kmalloc);
 	if (ledger->wanted & ORIGIN_FACTS)
@@ -205,14 +207,29 @@ static bool on_free_later(void *ctx, const struct sample *sample, const u64 *val
 	return true;
 }
 
+/* When sampling: an allocation that was not picked took a picked one's address. */
+static bool on_reuse(void *ctx, const struct sample *sample, const u64 *values)
+{
+	struct slab *slab = ctx;
+	struct object_place place = objects__find(&slab->objects, values[F_PTR]);
+
+	if (place.object->address) {
+		release(slab, place.object, false, sample);
+		objects__remove(&slab->objects, place);
+	}
+	return true;
+}
+
 const struct tracepoint_handler slab_handlers[] = {
 	{ "kmem:kmalloc", alloc_fields, on_kmalloc },
 	{ "kmem:kmalloc_node", alloc_fields, on_kmalloc },
 	{ "kmem:kmem_cache_alloc", alloc_fields, on_cache_alloc },
 	{ "kmem:kmem_cache_alloc_node", alloc_fields, on_cache_alloc },
-	{ "kmperf:slab_alloc_bulk", alloc_fields, on_cache_alloc },
-	{ "kmperf:slab_free_bulk", free_fields, on_free },
+	{ "kmperf:kmalloc", alloc_fields, on_kmalloc },
+	{ "kmperf:slab_alloc", alloc_fields, on_cache_alloc },
+	{ "kmperf:slab_free", free_fields, on_free },
 	{ "kmperf:kfree_rcu", free_fields, on_free_later },
+	{ "kmperf:slab_reused", free_fields, on_reuse },
 	{ "kmem:kfree", free_fields, on_free },
 	{ "kmem:kmem_cache_free", free_fields, on_free },
 	{ 0 },

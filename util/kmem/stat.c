@@ -95,6 +95,9 @@ static const struct layout layouts[NR_ALLOCATORS] = {
 				slab_row },
 };
 
+static const enum figure errors[] = { FIGURE_ERROR, FIGURE_ALLOCATED_ERROR, FIGURE_END };
+static const enum figure no_figures[] = { FIGURE_END };
+
 /* One allocator's share of the work. */
 struct part {
 	const struct stat_options *options;
@@ -183,6 +186,7 @@ static void fill(const struct part *part, const struct grouping *grouping, struc
 	if (by_address)
 		key__add_columns(layout->caller, table);
 	figures__add_columns(layout->row, table);
+	figures__add_columns(part->ledger->sample_size ? errors : no_figures, table);
 	vec__for_each(row, &grouping->rows) {
 		u64 facts[NR_FACTS];
 		union cell *cells;
@@ -195,7 +199,9 @@ static void fill(const struct part *part, const struct grouping *grouping, struc
 			cells = key__show(layout->caller, ctx,
 					  key__value(layout->caller, ctx, facts), table, cells);
 		}
-		figures__show(layout->row, &(*row)->tally, cells);
+		cells = figures__show(layout->row, &(*row)->tally, cells);
+		figures__show(part->ledger->sample_size ? errors : no_figures, &(*row)->tally,
+			      cells);
 	}
 }
 
@@ -208,6 +214,8 @@ static void add_section(const struct part *part, const struct analysis *analysis
 	struct table *table;
 
 	figures__summarize(layouts[part->which].summary, &part->ledger->total.tally, summary);
+	figures__summarize(part->ledger->sample_size ? errors : no_figures,
+			   &part->ledger->total.tally, summary);
 	facts__add_number(summary, "unmatched_frees", COL_COUNT, part->ledger->unmatched_frees);
 	for (enum stat_table t = 0; t < NR_STAT_TABLES; t++) {
 		if (!part->groupings[t])

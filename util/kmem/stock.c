@@ -68,6 +68,7 @@ static void sort_site(struct sorter *s, u32 site, const struct site_stock *held)
 {
 	const struct ledger *ledger = &s->analysis->books.ledgers[s->which];
 	const struct row *row = ledger__rows(ledger, site)[1];
+	struct site of = ledger->sites.at[site];
 	u64 facts[NR_FACTS], place[3], seen[2];
 	const struct frame *owner;
 	enum stock_kind kind;
@@ -86,13 +87,15 @@ static void sort_site(struct sorter *s, u32 site, const struct site_stock *held)
 		vec__push(s->stocks, (struct stock){ row, kind, module,
 						     .unloads = map__get(&s->unloads, place[2]) });
 	stock = &s->stocks->at[seen[0] - 1];
-	stock->bytes += held->bytes;
-	stock->objects += held->objects;
+	stock->bytes += held->bytes * of.weight;
+	stock->objects += held->objects * of.weight;
+	stock->samples += held->objects;
+	stock->variance += site__variance(of) * (double)held->bytes;
 	stock->age = MAX(stock->age, held->age);
 	stock->loads += !interner__find(&s->loads_seen, seen, sizeof(seen));
 	interner__add(&s->loads_seen, seen, sizeof(seen));
-	if (held->bytes >= stock->largest_bytes) {
-		stock->largest_bytes = held->bytes;
+	if (held->bytes * of.weight >= stock->largest_bytes) {
+		stock->largest_bytes = held->bytes * of.weight;
 		stock->largest_site = site;
 	}
 }

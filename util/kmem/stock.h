@@ -20,6 +20,8 @@ struct stock {
 	const char *module;
 	u64 bytes;
 	u64 objects;
+	u64 samples; /* the recorded allocations that those stand for */
+	double variance;
 	u64 age; /* of the oldest */
 	u32 largest_site;
 	u64 largest_bytes;

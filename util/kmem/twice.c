@@ -46,7 +46,8 @@ static void mend_peak(struct twice *twice, const struct ledger *ledger, size_t a
 {
 	const struct peak_mark *mark = mark_at(twice, age);
 	struct row *row = ledger__rows(ledger, mark->site)[place];
-	u64 size = ledger->sites.at[mark->site].size, before = mark->peaks.at[place];
+	u64 size = ledger->sites.at[mark->site].size * ledger->sites.at[mark->site].weight,
+	    before = mark->peaks.at[place];
 
 	row->tally.peak = MAX(before, row->tally.peak - size);
 	while (--age) {
@@ -75,10 +76,11 @@ static void mend_peaks(struct twice *twice, struct ledger *ledger, u64 address, 
 		if (place_of(ledger, new_site, row) < 0)
 			mend_peak(twice, ledger, age, i);
 		if (mark->epoch != ledger->epoch)
-			ledger__settle(ledger, row)->at_peak -= site.size;
+			ledger__settle(ledger, row)->at_peak -= site.size * site.weight;
 	}
 	for (u32 i = 0; i < site.nr_rows && mark->epoch != ledger->epoch; i++)
-		ledger__settle(ledger, ledger__rows(ledger, new_site)[i])->at_peak += site.size;
+		ledger__settle(ledger, ledger__rows(ledger, new_site)[i])->at_peak +=
+			site.size * site.weight;
 	mark->address = 0;
 }
 
@@ -89,11 +91,13 @@ static void take_back(struct ledger *ledger, struct charge charge)
 	for (u32 i = 0; i < site.nr_rows; i++) {
 		struct tally *tally = ledger__settle(ledger, ledger__rows(ledger, charge.site)[i]);
 
-		tally->allocations--;
-		tally->requested -= charge.requested;
-		tally->allocated -= site.size;
-		tally->cross_node -= charge.cross_node;
-		tally->outstanding -= site.size;
+		tally->allocations -= site.weight;
+		tally->requested -= charge.requested * site.weight;
+		tally->allocated -= site.size * site.weight;
+		tally->cross_node -= charge.cross_node * site.weight;
+		tally->outstanding -= site.size * site.weight;
+		tally->variance -= site__variance(site) * (double)site.size;
+		tally->allocated_variance -= site__variance(site) * (double)site.size;
 	}
 }
 

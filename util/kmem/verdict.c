@@ -20,7 +20,7 @@ static struct judgement held(const char *reason)
 
 static struct judgement by_trend(const struct stock *stock, struct trend trend)
 {
-	if (trend.shape == TREND_GROWING && stock->objects >= FEWEST_GROWING)
+	if (trend.shape == TREND_GROWING && stock->samples >= FEWEST_GROWING)
 		return (struct judgement){
 			VERDICT_GROWING,
 			xasprintf("it rose steadily through the recording, by %s a second",
@@ -81,7 +81,7 @@ static char *doubt(const struct stock *stock, enum verdict verdict, const struct
 
 	if (doubts->partial)
 		return xstrdup("frees were recorded only for some tasks or CPUs");
-	if (doubts->lost_events >= stock->objects)
+	if (doubts->lost_events >= stock->samples)
 		return xasprintf("the %llu lost event%s could include its frees",
 				 doubts->lost_events, text__plural(doubts->lost_events));
 	/* Where the silent paths are recorded, an unseen free is a lone accident, not a sign of

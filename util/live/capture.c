@@ -33,7 +33,7 @@ static size_t first_ring_size(const struct capture_config *config)
 	bool tracepoints = false;
 
 	vec__for_each(spec, config->specs)
-		tracepoints |= spec->type == PERF_TYPE_TRACEPOINT;
+		tracepoints |= spec->format != NULL;
 	return config->ring_size
 		       ?: MAX(capture__default_ring_size(memory, config->target->cpus.nr,
 							 tracepoints),

@@ -5,7 +5,7 @@
 #include "util/base/error.h"
 #include "util/base/vec.h"
 
-enum stacks {
+enum stack_depth {
 	STACKS_NONE,
 	STACKS_KERNEL,
 	STACKS_ALL,
@@ -17,11 +17,13 @@ struct event_spec {
 	char *filter; /* in the kernel's filter language, or NULL */
 	u32 type;
 	u64 config;
+	u32 written_id; /* if not 0, the file calls it the tracepoint of this id */
+	bool cgroup;	/* its samples say the task's */
 	bool exclude_user;
 	bool exclude_kernel;
 	bool every_task;   /* recorded for all tasks, whatever the target */
 	bool or_cpu_clock; /* which stands in where the machine cannot sample this */
-	enum stacks stacks;
+	enum stack_depth stacks;
 };
 
 struct event_specs {

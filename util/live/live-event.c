@@ -43,9 +43,10 @@ static void init_event(struct live_event *event, const struct event_spec *spec,
 }
 
 static void set_sampling(struct perf_event_attr *attr, const struct sampling *sampling,
-			 enum stacks stacks)
+			 const struct event_spec *spec)
 {
-	bool tracepoint = attr->type == PERF_TYPE_TRACEPOINT;
+	bool tracepoint = spec->format;
+	enum stack_depth stacks = spec->stacks;
 
 	if (sampling->period) {
 		attr->sample_period = sampling->period;
@@ -63,6 +64,8 @@ static void set_sampling(struct perf_event_attr *attr, const struct sampling *sa
 		attr->sample_type |= PERF_SAMPLE_RAW;
 	if (stacks != STACKS_NONE)
 		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	if (spec->cgroup)
+		attr->sample_type |= PERF_SAMPLE_CGROUP;
 	attr->exclude_callchain_user = stacks == STACKS_KERNEL;
 }
 
@@ -80,6 +83,10 @@ static bool settle_for_less(struct live_event *event, pid_t tid)
 
 	if (errno == EINVAL && (attr->read_format & PERF_FORMAT_LOST)) { /* before Linux 6.0 */
 		attr->read_format &= ~(u64)PERF_FORMAT_LOST;
+	} else if (errno == EINVAL &&
+		   (attr->cgroup || (attr->sample_type & PERF_SAMPLE_CGROUP))) { /* before 5.7 */
+		attr->cgroup = false;
+		attr->sample_type &= ~(u64)PERF_SAMPLE_CGROUP;
 	} else if (errno == EACCES && unmodified && tid >= 0) {
 		attr->exclude_kernel = attr->exclude_hv = true;
 		rename_event(event, xasprintf("%s:u", event->name));
@@ -140,7 +147,7 @@ int live_event__open_tracker(struct live_event *event, const struct target *targ
 
 	init_event(event, &tracker_spec, target);
 	attr->task = attr->comm = attr->comm_exec = attr->mmap = attr->mmap2 = true;
-	attr->watermark = true;
+	attr->cgroup = attr->watermark = true;
 	attr->wakeup_watermark = watermark;
 	return open_all(event, target, &target->online, err);
 }
@@ -150,7 +157,7 @@ int live_event__open(struct live_event *event, const struct event_spec *spec,
 		     struct error *err)
 {
 	init_event(event, spec, target);
-	set_sampling(&event->attr, sampling, spec->stacks);
+	set_sampling(&event->attr, sampling, spec);
 	return open_all(event, target, &target->cpus, err);
 }
 
@@ -202,8 +209,13 @@ u64 live_event__report_losses(const struct live_event *event, struct buffer *out
 	return sum;
 }
 
-struct written_event live_event__describe(const struct live_event *event)
+struct written_event live_event__describe(struct live_event *event)
 {
+	/* The event is open by now, so its attr is only what the file says of it. */
+	if (event->spec->written_id) {
+		event->attr.type = PERF_TYPE_TRACEPOINT;
+		event->attr.config = event->spec->written_id;
+	}
 	return (struct written_event){ event->name, event->spec->format, &event->attr,
 				       event->ids.at, event->ids.nr };
 }

@@ -54,4 +54,4 @@ void live_event__disable(const struct live_event *event);
 void live_event__index(const struct live_event *event, struct buffer *out);
 /* Appends a LOST_SAMPLES record for each descriptor that lost any, and returns their sum. */
 u64 live_event__report_losses(const struct live_event *event, struct buffer *out);
-struct written_event live_event__describe(const struct live_event *event);
+struct written_event live_event__describe(struct live_event *event);

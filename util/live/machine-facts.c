@@ -59,14 +59,15 @@ static void add_names(struct feature_set *features)
 		feature_set__string(features, FEATURE_CPUDESC, model);
 }
 
+/* Per-CPU memory is taken for every possible CPU, so that is the count that is kept. */
 static void add_cpus(struct feature_set *features)
 {
-	AUTO(cpulist__exit) struct cpulist present = { 0 };
+	AUTO(cpulist__exit) struct cpulist possible = { 0 };
 	struct error ignored;
 
-	if (cpulist__of_system("cpu/present", &present, &ignored) || !present.nr)
+	if (cpulist__of_system("cpu/possible", &possible, &ignored) || !possible.nr)
 		return;
-	buffer__u32(&features->body[FEATURE_NRCPUS], present.at[present.nr - 1] + 1);
+	buffer__u32(&features->body[FEATURE_NRCPUS], possible.at[possible.nr - 1] + 1);
 	buffer__u32(&features->body[FEATURE_NRCPUS], (u32)sysconf(_SC_NPROCESSORS_ONLN));
 }
 

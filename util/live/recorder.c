@@ -2,6 +2,7 @@
 #include "util/live/recorder.h"
 
 #include "util/data/write-record.h"
+#include "util/event/note.h"
 #include "util/live/machine-facts.h"
 #include "util/live/perf-event.h"
 #include "util/live/self.h"
@@ -100,6 +101,8 @@ static int write_opening(struct recorder *rec, struct error *err)
 			    &rec->capture);
 	capture__track(&rec->capture);
 	synthesize__tasks(&rec->records, &rec->target);
+	if (kmem_recording__open(&rec->kmem, &rec->capture, &rec->target, err))
+		return -1;
 	written__mark(&rec->records, RECORD_FINISHED_INIT);
 	mapped_files__note(&rec->mapped, &rec->records);
 	mapped_files__add_build_ids(&rec->mapped, &rec->features);
@@ -133,16 +136,19 @@ static int start_threads(struct recorder *rec, struct record_plan *plan, struct 
 int recorder__start(struct recorder *rec, struct record_plan *plan, struct error *err)
 {
 	*rec = (struct recorder){ .plan = plan, .signals.fd = -1 };
+	rec->kmem = (struct kmem_recording){ plan->kmem, &rec->records, &rec->warnings };
 	if (open_output(rec, err) ||
 	    (plan->command &&
-	     workload__prepare(&rec->workload, plan->command, &rec->signals, err)) ||
-	    choose_target(rec, err) || start_threads(rec, plan, err) || open_capture(rec, err) ||
-	    describe_events(rec, err) || write_opening(rec, err))
+	     workload__prepare(&rec->workload, plan->command, plan->manner, &rec->signals, err)) ||
+	    choose_target(rec, err) || kmem_recording__prepare(&rec->kmem, &plan->events, err) ||
+	    start_threads(rec, plan, err) || open_capture(rec, err) || describe_events(rec, err) ||
+	    write_opening(rec, err))
 		return -1;
 	if (signals__take(&rec->signals))
 		return error__set(err, "interrupted before recording began");
 	rec->started = clock__nsec(LIVE_CLOCK);
 	capture__enable(&rec->capture);
+	hooks__start(&rec->kmem.hooks);
 	if (plan->command && workload__start(&rec->workload, err))
 		return -1;
 	return outfile__publish(&rec->writer.file, err);
@@ -153,6 +159,7 @@ static void drain(struct recorder *rec)
 {
 	capture__look(&rec->capture);
 	kernel_notes__update(&rec->kernel);
+	kmem_recording__tick(&rec->kmem, clock__nsec(LIVE_CLOCK), rec->stopped);
 	while (capture__next_round(&rec->capture, &rec->records))
 		write_round(rec);
 	/* Notes alone make no round: its mark would release samples too early. */
@@ -172,6 +179,19 @@ static u64 time_left(const struct recorder *rec)
 	return limit > spent ? limit - spent : 0;
 }
 
+static bool is_over(struct recorder *rec)
+{
+	u64 now = clock__nsec(LIVE_CLOCK);
+
+	if (!rec->plan->command || !workload__has_ended(&rec->workload))
+		return false;
+	if (!rec->settled_at && rec->plan->settle) {
+		note__write(&rec->records, NOTE_SETTLING, now, "", 0);
+		rec->settled_at = now + rec->plan->settle;
+	}
+	return now >= rec->settled_at;
+}
+
 bool recorder__step(struct recorder *rec)
 {
 	/* Module events that came while others were being described wake nobody again. */
@@ -180,8 +200,7 @@ bool recorder__step(struct recorder *rec)
 	/* A command's events close a moment before its exit status can be had. */
 	bool alive = capture__wait(&rec->capture, (int)timeout) || rec->target.on_exec;
 
-	if (signals__take(&rec->signals) ||
-	    (rec->plan->command && workload__has_ended(&rec->workload)))
+	if (signals__take(&rec->signals) || is_over(rec))
 		return false;
 	rec->outlived = !alive || !time_left(rec);
 	if (rec->outlived)
@@ -201,6 +220,18 @@ static void stop_workload(struct recorder *rec)
 	rec->workload = (struct workload){ .status = EXIT_FAILURE };
 }
 
+/* What a BPF program could not send is in no ring's count, so it goes into both of the sums. */
+static void report_hook_losses(struct recorder *rec, struct buffer *losses)
+{
+	u64 lost = rec->kmem.lost;
+
+	if (!lost)
+		return;
+	written__lost_samples(losses, rec->capture.events.at[0].ids.at[0], 0, lost);
+	written__lost(losses, rec->capture.events.at[0].ids.at[0], lost);
+	rec->lost_at_end += lost;
+}
+
 int recorder__finish(struct recorder *rec, struct error *err)
 {
 	AUTO(buffer__exit) struct buffer losses = { 0 };
@@ -211,6 +242,7 @@ int recorder__finish(struct recorder *rec, struct error *err)
 	drain(rec);
 	vec__for_each(event, &rec->capture.events)
 		rec->lost_at_end += live_event__report_losses(event, &losses);
+	report_hook_losses(rec, &losses);
 	mapped_files__add_build_ids(&rec->mapped, &rec->features);
 	result = writer__finish(&rec->writer, &losses, &rec->features, err);
 	stop_workload(rec);
@@ -231,6 +263,7 @@ void recorder__exit(struct recorder *rec)
 {
 	stop_workload(rec);
 	kernel_notes__exit(&rec->kernel);
+	kmem_recording__exit(&rec->kmem);
 	capture__exit(&rec->capture);
 	writer__exit(&rec->writer);
 	target__exit(&rec->target);

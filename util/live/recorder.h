@@ -6,6 +6,7 @@
 #include "util/live/build-ids.h"
 #include "util/live/capture.h"
 #include "util/live/kernel-notes.h"
+#include "util/live/kmem-recording.h"
 #include "util/live/workload.h"
 
 struct record_plan {
@@ -14,11 +15,14 @@ struct record_plan {
 	struct cpulist cpus; /* none: all */
 	struct pidlist pids; /* if given, only these are recorded */
 	char **command;	     /* or NULL */
-	bool system_wide;    /* not the command alone; implied by `cpus`, and by no command */
-	size_t ring_size;    /* 0: chosen from the machine */
-	u64 duration;	     /* in nanoseconds; 0: no limit */
-	int compression;     /* zstd's level; 0: none */
-	const char *output;  /* "-": standard output */
+	struct workload_manner manner;
+	u64 settle;			/* how long to go on after the command, in nanoseconds */
+	const struct kmem_choice *kmem; /* or NULL */
+	bool system_wide;   /* not the command alone; implied by `cpus`, and by no command */
+	size_t ring_size;   /* 0: chosen from the machine */
+	u64 duration;	    /* in nanoseconds; 0: no limit */
+	int compression;    /* zstd's level; 0: none */
+	const char *output; /* "-": standard output */
 };
 
 struct record_progress {
@@ -39,8 +43,10 @@ struct recorder {
 	struct feature_set features;
 	struct mapped_files mapped;
 	struct kernel_notes kernel;
+	struct kmem_recording kmem;
 	struct buffer records; /* on their way to the writer */
 	u64 started;
+	u64 settled_at; /* once the command has ended */
 	u64 stopped;
 	u64 lost_at_end; /* by the kernel's own totals */
 	bool outlived;	 /* the duration or the tasks of -p ended before any command did */

@@ -55,8 +55,7 @@ static int trace_own_tid(pid_t *tid, struct error *err)
 	return 0;
 }
 
-/* Filters see the ids of the first pid namespace, which a task in another is never told. */
-static int kernel_tid(pid_t *tid, struct error *err)
+int self__kernel_tid(pid_t *tid, struct error *err)
 {
 	struct stat st;
 
@@ -76,7 +75,7 @@ static void answer_query(void *arg)
 {
 	struct tid_query *query = arg;
 
-	query->result = kernel_tid(&query->tid, query->err);
+	query->result = self__kernel_tid(&query->tid, query->err);
 }
 
 /* Returns a filter that drops our threads, or NULL. The caller frees it. */

@@ -11,3 +11,6 @@
  * lands on them does. NULL ends `workers`.
  */
 int self__exclude(struct event_specs *specs, struct worker *const *workers, struct error *err);
+/* The calling thread's id in the first pid namespace, which filters see and a task in another is
+ * never told. */
+int self__kernel_tid(pid_t *tid, struct error *err);

@@ -13,8 +13,22 @@
 #define STATUS_NOT_RUN 127
 #define STATUS_SIGNALLED 128
 
+/* Returns in each process that is to run the command: children in turn, and at last this one. */
+static void repeat(int channel, u64 runs)
+{
+	for (; runs > 1; runs--) {
+		pid_t child = fork();
+
+		if (child <= 0)
+			return;
+		close(channel);
+		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+	}
+}
+
 /* One byte on the channel means go. It closes with the exec, or carries back errno. */
-static _Noreturn void run_child(int channel, char **argv, const sigset_t *mask)
+static _Noreturn void run_child(int channel, char **argv, struct workload_manner manner,
+				const sigset_t *mask)
 {
 	char go;
 
@@ -24,6 +38,9 @@ static _Noreturn void run_child(int channel, char **argv, const sigset_t *mask)
 		int cause;
 
 		sigprocmask(SIG_SETMASK, mask, NULL);
+		if (manner.output_to_stderr)
+			dup2(STDERR_FILENO, STDOUT_FILENO);
+		repeat(channel, manner.repeat);
 		execvp(argv[0], argv);
 		cause = errno;
 		send(channel, &cause, sizeof(cause), MSG_NOSIGNAL);
@@ -31,8 +48,8 @@ static _Noreturn void run_child(int channel, char **argv, const sigset_t *mask)
 	_exit(STATUS_NOT_RUN);
 }
 
-int workload__prepare(struct workload *workload, char **argv, const struct signals *signals,
-		      struct error *err)
+int workload__prepare(struct workload *workload, char **argv, struct workload_manner manner,
+		      const struct signals *signals, struct error *err)
 {
 	int ends[2];
 	pid_t pid;
@@ -43,7 +60,7 @@ int workload__prepare(struct workload *workload, char **argv, const struct signa
 	if (pid <= 0)
 		close(ends[0]);
 	if (!pid)
-		run_child(ends[1], argv, &signals->before);
+		run_child(ends[1], argv, manner, &signals->before);
 	close(ends[1]);
 	if (pid < 0)
 		return error__sys(err, "cannot start '%s'", argv[0]);

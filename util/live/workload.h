@@ -4,6 +4,11 @@
 
 #include "util/live/signals.h"
 
+struct workload_manner {
+	u64 repeat; /* runs in all; 0 is 1. The status is the last one's */
+	bool output_to_stderr;
+};
+
 struct workload {
 	const char *name;
 	pid_t pid;   /* 0: there is none, or it has ended */
@@ -12,8 +17,8 @@ struct workload {
 };
 
 /* The child keeps the limits and priority that the caller has now. */
-int workload__prepare(struct workload *workload, char **argv, const struct signals *signals,
-		      struct error *err);
+int workload__prepare(struct workload *workload, char **argv, struct workload_manner manner,
+		      const struct signals *signals, struct error *err);
 /* Lets it run. Fails if the command could not be executed. */
 int workload__start(struct workload *workload, struct error *err);
 /* Does not wait. */

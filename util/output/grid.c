@@ -50,7 +50,7 @@ struct short_text output__amount(union cell cell, enum column_type type, bool wi
 
 	if (cell__is_unknown(cell, type))
 		return plain;
-	if (type == COL_BYTES) {
+	if (type == COL_BYTES || type == COL_ERROR) {
 		plain = text__size(cell.number);
 	} else if (type == COL_COUNT) {
 		plain = output__count(cell.number);

@@ -5,6 +5,7 @@
 
 static const struct grid_column report_figures[] = {
 	{ "outstanding_bytes", "held" },
+	{ "error_bytes", "+/-" },
 	{ "outstanding_allocations", "objects" },
 	{ "footprint_bytes", "in slabs" },
 	{ "peak_bytes", "peak" },
@@ -19,6 +20,7 @@ static const struct grid_column report_figures[] = {
 
 static const struct grid_column diff_figures[] = {
 	{ "outstanding_bytes", "growth", true },
+	{ "error_bytes", "+/-" },
 	{ "before_bytes", "before" },
 	{ "after_bytes", "after" },
 	{ "outstanding_allocations", "objects", true, .spare = true },

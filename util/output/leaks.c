@@ -44,6 +44,9 @@ static void put_suspect(FILE *out, const struct table *table, const union cell *
 			cell(table, row, "outstanding_bytes").text, output__count(objects).text,
 			text__plural((u64)objects), cell(table, row, "age_ns").text, label);
 	put_indented(out, "    ", table__string(table, row, "reason"));
+	if (table__find(table, "error_bytes") >= 0)
+		fprintf(out, "    an estimate, give or take %s\n",
+			cell(table, row, "error_bytes").text);
 	put_stack(out, table__string(table, row, "stack"));
 }
 
@@ -58,6 +61,7 @@ static void put_section(FILE *out, const struct section *section, const struct t
 {
 	static const struct grid_column figures[] = {
 		{ "outstanding_bytes", "held" },
+		{ "error_bytes", "+/-" },
 		{ "outstanding_allocations", "objects" },
 		{ "age_ns", "oldest" },
 		{ "verdict", "verdict" },

@@ -171,7 +171,7 @@ static void put_row(FILE *out, const struct table *table, const union cell *row,
 		stat_text__padded(out, function, 0);
 	else
 		fprintf(out, "%llx", address);
-	fputc('\n', out);
+	stat_text__end_row(out, table, row, style->live);
 }
 
 static void put_table(FILE *out, const struct table *table, const struct legend *legend,

@@ -31,10 +31,11 @@ static void put_table(FILE *out, const struct table *table, const char *title,
 
 		fputc(' ', out);
 		stat_text__padded(out, label, -34);
-		fprintf(out, " | %9lld/%-5lld | %9lld/%-5lld | %8lld | %9lld | %6.3f%%\n",
-			allocated, allocated / MAX(hits, 1), requested, requested / MAX(hits, 1),
-			hits, table__number(table, row, "pingpong"),
+		fprintf(out, " | %9lld/%-5lld | %9lld/%-5lld | %8lld | %9lld | %6.3f%%", allocated,
+			allocated / MAX(hits, 1), requested, requested / MAX(hits, 1), hits,
+			table__number(table, row, "pingpong"),
 			row[table__find(table, "fragmentation")].real);
+		stat_text__end_row(out, table, row, false);
 	}
 	if (table->rows_cut)
 		fprintf(out, " %-34s | %-15s | %-15s | %-8s | %-9s | %-6s\n", "...", "...", "...",

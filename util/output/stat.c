@@ -22,6 +22,17 @@ void stat_text__padded(FILE *out, const char *text, int width)
 	fprintf(out, "%*s", width, shown);
 }
 
+void stat_text__end_row(FILE *out, const struct table *table, const union cell *row,
+			bool of_outstanding)
+{
+	s64 error =
+		table__number(table, row, of_outstanding ? "error_bytes" : "allocated_error_bytes");
+
+	if (error != CELL_UNKNOWN)
+		fprintf(out, " | +/- %s", text__size(error).text);
+	fputc('\n', out);
+}
+
 s64 stat_text__figure(const struct section *section, const char *name)
 {
 	return facts__get(&section->summary, name).number;

@@ -4,6 +4,8 @@
 #include "util/base/buffer.h"
 #include "util/base/intern.h"
 
+#include <math.h>
+
 static const char *const side_names[] = { "before_bytes", "after_bytes" };
 
 struct join {
@@ -52,6 +54,9 @@ static void add_cells(struct join *join, const struct table *from, const union c
 			continue;
 		if (i >= from->nr_keys && is_amount(column->type))
 			cells[to].number = add_signed(cells[to].number, row[i].number, !side);
+		else if (column->type == COL_ERROR)
+			cells[to].number =
+				(s64)hypot((double)cells[to].number, (double)row[i].number);
 		else if (column_type__is_text(column->type))
 			cells[to].text = table__text(out, row[i].text);
 		else

@@ -9,6 +9,7 @@ enum column_type {
 	COL_BYTES,
 	COL_ID, /* a number that is not an amount: an offset, an order, a pid */
 	COL_ADDRESS,
+	COL_ERROR, /* the standard error of an estimate, in bytes */
 	COL_PERCENT,
 	COL_DURATION, /* nanoseconds */
 	COL_FLAG,

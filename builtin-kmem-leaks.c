@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* `kmperf kmem leaks`. */
+#include "builtin.h"
+#include "util/base/text.h"
+#include "util/cli/books.h"
+#include "util/cli/kmem-options.h"
+#include "util/cli/print.h"
+#include "util/cli/query-options.h"
+#include "util/cli/record-run.h"
+#include "util/kmem/leaks.h"
+#include "util/kmem/suppressions.h"
+
+#define EXIT_LEAKS 3
+#define EXIT_OPEN 4
+#define DEFAULT_SETTLE (2 * NSEC_PER_SEC)
+#define MOST_REPEATS 1000000
+
+enum {
+	OPT_MIN_AGE = 0x100,
+	OPT_SUPPRESSIONS,
+	OPT_FAIL_ABOVE,
+	OPT_REPEAT,
+	OPT_SETTLE,
+	OPT_SAVE
+};
+
+struct leaks_command {
+	struct query_options query;
+	struct input_options input;
+	struct print_options print;
+	struct kmem_choice choice;
+	struct record_plan plan;
+	u64 min_age;
+	u64 fail_above; /* UINT64_MAX: never */
+	const char *suppressions;
+	const char *needs_command; /* an option that was given */
+	struct strlist filter_texts;
+	int command_status;
+};
+
+static const struct argp_option options[] = {
+	{ NULL, 0, NULL, 0, "Verdicts:", 1 },
+	{ "fail-above", OPT_FAIL_ABOVE, "SIZE", 0,
+	  "Exit 3 if more is leaked or growing, and 4 if uncertain rows leave that open" },
+	{ "min-age", OPT_MIN_AGE, "TIME", 0, "Leave out what is younger" },
+	{ "suppressions", OPT_SUPPRESSIONS, "FILE", 0,
+	  "Leave out what matches a line of FILE: a function, or KEY=GLOB" },
+	{ NULL, 0, NULL, 0, "With a command:", 3 },
+	{ "repeat", OPT_REPEAT, "N", 0, "Run it N times" },
+	{ "settle", OPT_SETTLE, "TIME", 0,
+	  "Wait this long afterwards for deferred frees (default: 2s)" },
+	{ "save", OPT_SAVE, "FILE", 0, "Keep the recording" },
+	{ 0 },
+};
+
+static int parse_value(struct leaks_command *command, int key, char *arg, struct error *err)
+{
+	struct record_plan *plan = &command->plan;
+
+	switch (key) {
+	case OPT_FAIL_ABOVE:
+		return parse_size(arg, &command->fail_above, err);
+	case OPT_MIN_AGE:
+		return parse_duration(arg, &command->min_age, err);
+	case OPT_SUPPRESSIONS:
+		command->suppressions = arg;
+		return 0;
+	case OPT_REPEAT:
+		command->needs_command = "--repeat";
+		if (parse_u64(arg, &plan->manner.repeat, err))
+			return -1;
+		return plan->manner.repeat && plan->manner.repeat <= MOST_REPEATS
+			       ? 0
+			       : error__set(err, "--repeat takes 1 to %d", MOST_REPEATS);
+	case OPT_SETTLE:
+		command->needs_command = "--settle";
+		return parse_duration(arg, &plan->settle, err);
+	default:
+		command->needs_command = "--save";
+		plan->output = arg;
+		return strcmp(arg, "-") ? 0 : error__set(err, "--save takes a file");
+	}
+}
+
+static void check_options(struct leaks_command *command, const struct argp_state *state)
+{
+	const struct kmem_choice *choice = &command->choice;
+
+	if (command->plan.command && command->input.path)
+		cli__misuse(state, "give a command or -i, not both");
+	if (!command->plan.command &&
+	    (command->needs_command || choice->sample_size || choice->cache || choice->no_bpf))
+		cli__misuse(state, "%s needs a command to record, after --",
+			    command->needs_command ? command->needs_command : "that option");
+	if (command->query.query.tree)
+		cli__misuse(state,
+			    "--tree is for 'kmperf kmem report'; each row here has its stack");
+	command->choice.allocators = command->query.allocators ? command->query.allocators
+				     : choice->cache	       ? 0
+							       : TRACED_ALLOCATORS;
+
+	kmem_choice__check(&command->choice, false, state);
+}
+
+static error_t parse_command(int key, char *arg, struct argp_state *state)
+{
+	struct leaks_command *command = state->input;
+	struct error err;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &command->query;
+		state->child_inputs[1] = &command->choice;
+		state->child_inputs[2] = &command->input;
+		state->child_inputs[3] = &command->print;
+		return 0;
+	case OPT_MIN_AGE ... OPT_SAVE:
+		if (parse_value(command, key, arg, &err))
+			cli__misuse(state, "%s", err.text);
+		return 0;
+	case ARGP_KEY_ARG:
+		command->plan.command = cli__rest(state);
+		return 0;
+	case ARGP_KEY_END:
+		check_options(command, state);
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static int judge(const struct leaks_command *command, const u64 *totals)
+{
+	u64 likely = totals[VERDICT_LEAKED] + totals[VERDICT_GROWING];
+
+	if (likely > command->fail_above)
+		return EXIT_LEAKS;
+	if (likely + totals[VERDICT_UNCERTAIN] > command->fail_above)
+		return EXIT_OPEN;
+	/* A test that did not run has shown nothing. */
+	return command->command_status && command->fail_above != UINT64_MAX ? EXIT_FAILURE
+									    : EXIT_SUCCESS;
+}
+
+static int analyse(struct leaks_command *command)
+{
+	const struct leaks_options leaks = { &command->query.query, command->min_age };
+	AUTO(report__exit) struct report report = { 0 };
+	struct error err;
+	struct analysis *analysis =
+		books__open_recording(&command->input, command->query.allocators, &err);
+	AUTO(books__delete_p) struct books *books = analysis ? &analysis->books : NULL;
+	u64 totals[NR_VERDICTS];
+
+	if (!books)
+		return cli__fail(&err);
+	if (command->print.format == OUTPUT_TEXT)
+		query_options__fit_screen(&command->query, books->allocators);
+	if (leaks__report(analysis, &leaks, &report, totals, &err))
+		return cli__fail(&err);
+	if (command->command_status) {
+		strlist__addf(&books->urgent, "'%s' ended with status %d", command->plan.command[0],
+			      command->command_status);
+		strlist__add(&report.warnings, books->urgent.at[books->urgent.nr - 1]);
+	}
+	print__report(&command->print, &report, output__leaks, &books->urgent);
+	return judge(command, totals);
+}
+
+/* The recording is opened and unlinked before the long analysis, so that nothing is left if that is
+ * killed. */
+static int record_and_analyse(struct leaks_command *command)
+{
+	const char *folder = getenv("TMPDIR") ?: access(P_tmpdir, W_OK) ? "." : P_tmpdir;
+	AUTO_FREE char *scratch = xasprintf("%s/kmperf-XXXXXX", folder);
+	AUTO_FREE char *path = NULL;
+	struct stream *in = NULL;
+	struct error err;
+	int status;
+
+	if (!command->plan.output && !mkdtemp(scratch)) {
+		error__format(&err, ERROR_ERRNO,
+			      "cannot record in '%s' (set TMPDIR, or give --save)", folder);
+		return cli__fail(&err);
+	}
+	if (!command->plan.output)
+		command->plan.output = path = xasprintf("%s/perf.data", scratch);
+	status = record__run(&command->plan, path, &command->command_status);
+	if (!status)
+		in = stream__open(command->plan.output, &err);
+	if (path) {
+		unlink(path);
+		rmdir(scratch);
+	}
+	if (status)
+		return status;
+	if (in && path)
+		stream__rename(in, command->plan.command[0]);
+	return !in || input__keep(&command->input, in, &err) ? cli__fail(&err) : analyse(command);
+}
+
+int cmd_kmem_leaks(int argc, char **argv)
+{
+	static const struct argp_child children[] = {
+		{ &query_argp, 0, "What to show:", 2 },
+		{ &kmem_choice_argp, 0, NULL, 3 },
+		{ &input_argp, 0, "Input:", 4 },
+		{ &print_argp, 0, "Output:", 5 },
+		{ 0 },
+	};
+	static const struct argp argp = {
+		options,
+		parse_command,
+		"[-i FILE | -- COMMAND [ARG...]]",
+		"Rank the kernel memory that is still held by how likely it is to be a leak.\v"
+		"Examples:\n"
+		"  kmperf kmem leaks -- sleep 60\n"
+		"  kmperf kmem leaks --sample 512K -- sleep 86400\n"
+		"  kmperf kmem leaks --filter module=mydrv --fail-above 0 --repeat 3 -- \\\n"
+		"      sh -c 'insmod mydrv.ko && rmmod mydrv'",
+		children,
+	};
+	struct leaks_command command = {
+		.choice.stacks = true,
+		.plan = { .system_wide = true,
+			  .settle = DEFAULT_SETTLE,
+			  .manner.output_to_stderr = true,
+			  .kmem = &command.choice },
+		.fail_above = UINT64_MAX,
+	};
+	struct error err;
+	int status;
+
+	cli__parse(&argp, "kmperf kmem leaks", argc, argv, &command);
+	if (command.suppressions &&
+	    suppressions__load(&command.query.query.filters, &command.filter_texts,
+			       command.suppressions, &err))
+		status = cli__fail(&err);
+	else
+		status = command.plan.command ? record_and_analyse(&command) : analyse(&command);
+	event_specs__exit(&command.plan.events);
+	input_options__exit(&command.input);
+	query__exit(&command.query.query);
+	strlist__exit(&command.filter_texts);
+	return status;
+}
