@@ -25,7 +25,7 @@ test_expect_success LIVE,PERF 'kmem.default chooses pages, whose allocations hav
 test_expect_success LIVE,PERF 'options stand on either side, and -g is for allocations only' '
 	kmperf kmem --slab -v --caller record --page -g -e kmem:kfree ls -d / >out &&
 	is "$(cat out)" / &&
-	is "$(events)" "kfree kmalloc kmem_cache_alloc kmem_cache_free mm_page_alloc mm_page_free" &&
+	is "$(events)" "kfree kmalloc kmem_cache_alloc mm_page_alloc kmem_cache_free mm_page_free" &&
 	is "$(events "CALLCHAIN.*exclude_callchain_user")" "kmalloc kmem_cache_alloc mm_page_alloc" &&
 	perf kmem --slab --page stat >out &&
 	has out "Total bytes requested: [1-9]" &&
@@ -94,6 +94,32 @@ test_expect_success TWO_CPUS,PERF 'a backlog is written in small rounds that are
 	test $(($(stat -c %s perf.data) / rounds)) -lt 4500000 &&
 	perf script -F time >out 2>err &&
 	lacks err "out of order"
+'
+
+test_expect_success LIVE 'the counters, and the cgroups of old and new tasks, are recorded' '
+	kmperf kmem record -- ls / &&
+	kmperf kmem report --by comm,cgroup --format json >out &&
+	json_is out "[.slab.rows[] | select(.comm == \"ls\") | .cgroup | startswith(\"/\")] | unique" [true] &&
+	json_is out ".reconciliation.summary | .grew_bytes - .traced_bytes - .unexplained_bytes" 0 &&
+	json_is out ".reconciliation.rows | length > 0" true
+'
+
+test_expect_success LIVE '--cache records only that cache, and the report says so' '
+	kmperf kmem record --cache dentry -- sh -c "ls /absent-\$\$ || true" &&
+	kmperf kmem report --by size --format json >out &&
+	json_is out "[.slab.rows[].size]" "[$(awk "\$1 == \"dentry\" { print \$4 }" /proc/slabinfo)]" &&
+	json_is out ".warnings | any(test(\"only the slab allocations of the cache dentry\"))" true &&
+	fails_with 1 "no slab cache .absent" kmperf kmem record --cache absent true
+'
+
+test_expect_success LIVE 'a recording that lacks the silent frees says so in every report' '
+	kmperf kmem record --no-bpf --percpu --slab -- true &&
+	for verb in stat report leaks
+	do
+		kmperf kmem $verb >out &&
+		has out "kfree_rcu were not recorded.*--no-bpf" || return 1
+	done &&
+	fails_with 1 "--sample needs BPF" kmperf kmem record --no-bpf --sample 512K true
 '
 
 test_done

@@ -18,6 +18,10 @@ Verbs, with their keys (KEY alone is required, KEY=VALUE shows the default):
     mm_page_alloc               pfn (or pfn=none: failed) order=0 migratetype=0 gfp=GFP_KERNEL
     mm_page_free                pfn order=0
     mm_page_free_batched        pfn
+    percpu_alloc_percpu, vmalloc
+                                ptr bytes site=releaser+0x10
+    percpu_free_percpu, vfree, slab_free, kfree_rcu
+                                ptr
     module_load                 name
     sys_enter_init_module       and likewise with exit and finit
     cpu-clock                   a plain sample

@@ -12,7 +12,7 @@ from .events import SOFTWARE_EVENTS, Event, Origin
 from .machine import Machine, ScriptError, pad
 from .script import Line
 from .symbols import Symbols
-from .tracepoints import system_of, tracepoints
+from .tracepoints import AREAS, RELEASES, system_of, tracepoints
 
 MMAP, LOST, COMM, EXIT, FORK, SAMPLE, MMAP2, LOST_SAMPLES, ROUND = 1, 2, 3, 4, 7, 9, 10, 13, 68
 CGROUP = 19
@@ -31,6 +31,8 @@ class Record:
 
 
 def event_group(name: str) -> str:
+    if name in RELEASES:
+        return name
     if name in ("mm_page_alloc", "mm_page_free"):
         return "page"
     return "slab" if name.startswith(SLAB_ALLOCS + ("kfree", "kmem_cache_free")) else name
@@ -120,6 +122,10 @@ class Recording:
         return fields
 
     def own_fields(self, line: Line) -> dict[str, int]:
+        if line.verb in AREAS:
+            return {**self.slab_fields(line), "size": line.integer("bytes")}
+        if line.verb in RELEASES:
+            return self.slab_fields(line)
         if system_of(line.verb) != "kmem":
             return {}
         return self.page_fields(line) if line.verb.startswith("mm_") else self.slab_fields(line)

@@ -18,7 +18,15 @@ OLD_NAMES = {"mm_page_free": "mm_page_free_direct", "mm_page_free_batched": "mm_
 LOAD_CALLS = [f"sys_{end}_{call}_module" for end in ("enter", "exit") for call in ("init", "finit")]
 
 
+# Events with only an address and perhaps a size: the per-CPU allocator's, and kmperf's own.
+AREAS = {"percpu_alloc_percpu": "percpu", "vmalloc": "kmperf"}
+RELEASES = {"percpu_free_percpu": "percpu", "vfree": "kmperf", "slab_free": "kmperf",
+            "kfree_rcu": "kmperf"}
+
+
 def system_of(name: str) -> str:
+    if name in AREAS or name in RELEASES:
+        return {**AREAS, **RELEASES}[name]
     return "syscalls" if name in LOAD_CALLS else "module" if name == "module_load" else "kmem"
 
 
@@ -69,6 +77,8 @@ def declarations(kernel: str) -> dict[str, list[str]]:
         "mm_page_alloc": [page, "unsigned int order", flags, "int migratetype"],
         "mm_page_free": [page, "unsigned int order"],
         "mm_page_free_batched": [page] + (["int cold"] if kernel == "3.x" else []),
+        **{event: head + ["size_t size"] for event in AREAS},
+        **{event: head for event in RELEASES},
         "module_load": ["unsigned int taints"] + name,
         **{call: ["int __syscall_nr"] for call in LOAD_CALLS},
     }

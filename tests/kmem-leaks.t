@@ -1,0 +1,174 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+test_description='kmem leaks, and the allocators and frees beyond the kmem tracepoints'
+. "$(dirname "$0")/lib.sh"
+. "$TESTS/lib-kmem.sh"
+
+leaks() {
+	kmperf kmem leaks --kallsyms kallsyms --format json "$@" >out
+}
+
+# verdicts_are ALLOCATOR EXPECTED: [function, verdict, bytes] of each row, in order.
+verdicts_are() {
+	json_is out ".$1.rows | map([.function, .verdict, .outstanding_bytes])" "$2"
+}
+
+AT=ffffffffc0900000
+load() {
+	printf '%s\n' "note kind=3 text=\"name $1\\x0acode $AT ffffffffc0901000\\x0asymbols\\x0a$AT t $1_init\\x09[$1]\""
+}
+
+unload() {
+	echo "note kind=4 text=$1"
+}
+
+# One second in 200 steps, with one function for each shape.
+shapes() {
+	awk 'BEGIN {
+		for (i = 0; i < 200; i++) {
+			print "set time=" 1000000000 + i * 5000000
+			printf "kmalloc ptr=%d site=steady_leak\n", 1048576 + i * 32
+			if (i < 80)
+				printf "kmalloc ptr=%d bytes=1024 site=fills\n", 2097152 + i * 1024
+			if (i == 100)
+				print "kmalloc ptr=0x300000 bytes=4096 site=spike repeat=30 step=4096"
+			printf "kmalloc ptr=%d bytes=256 site=queue\n", 4194304 + i * 256
+			if (i >= 40)
+				printf "kfree ptr=%d\n", 4194304 + (i - 40) * 256
+			printf "kmem_cache_alloc ptr=%d bytes=192 cache=dentry site=d_alloc\n", 5242880 + i * 192
+		}
+	}'
+}
+
+test_expect_success 'only a steady rise is growing, and it ranks first' '
+	shapes | generate --kernel 6.18 &&
+	leaks &&
+	verdicts_are slab "[[\"steady_leak\", \"growing\", 6400], [\"spike\", \"held\", 122880],
+		[\"fills\", \"held\", 81920], [\"d_alloc\", \"held\", 38400], [\"queue\", \"held\", 10240]]" &&
+	json_is out ".slab.rows[0] | .growth_bytes_per_second / 6400 | . > 0.95 and . < 1.05" true &&
+	json_has out .slab.rows[0] "{outstanding_allocations: 200, age_ns: 995000000, stack: [\"steady_leak+0\"]}" &&
+	json_is out "[.slab.rows[] | select(.reclaimable).function]" "[\"d_alloc\"]" &&
+	kmperf kmem leaks --kallsyms kallsyms >out &&
+	has out "growing: 6.25 KiB in 200 allocations.*steady_leak" &&
+	has out "fills +it filled up, then levelled off"
+'
+
+test_expect_success '--fail-above, --min-age, --filter and --top' '
+	test_expect_code 3 leaks --fail-above 6399 --top 1 &&
+	leaks --fail-above 6400 &&
+	leaks --fail-above 0 --filter "function!=steady*" &&
+	leaks --min-age 900ms --filter function=steady_leak &&
+	json_is out .slab.summary.outstanding_bytes 640
+'
+
+test_expect_success 'suppressions, as people save them' '
+	printf "\357\273\277# known\r\n\r\nleak:steady_*  # ours\r\n  size = 4096\r\nloading=x\r\n" >known &&
+	leaks --suppressions known --fail-above 0 &&
+	json_is out "[.slab.rows[].function]" "[\"fills\", \"d_alloc\", \"queue\"]" &&
+	printf "fine\ncolour=red\n" >known &&
+	fails_with 1 "known., line 2: .colour. is not a key" leaks --suppressions known
+'
+
+test_expect_success 'the wait for frees to settle does not hide growth' '
+	{ shapes && echo "note kind=9 text=" && echo "kfree time=9.0 ptr=0x9999"; } | generate &&
+	leaks --filter function=steady_leak &&
+	verdicts_are slab "[[\"steady_leak\", \"growing\", 6400]]"
+'
+
+test_expect_success 'losses make uncertain only the rows that they could explain' '
+	{ shapes && echo "lost count=35"; } | generate --kernel 6.18 &&
+	test_expect_code 4 leaks --fail-above 6400 &&
+	json_is out "[.slab.rows[] | select(.verdict == \"uncertain\").function]" "[\"spike\"]"
+'
+
+test_expect_success 'an address reused with no free makes its site uncertain' '
+	generate <<-END &&
+	kmalloc ptr=0x1000 site=a repeat=5 step=32
+	kmalloc ptr=0x1000 site=b
+	END
+	leaks &&
+	verdicts_are slab "[[\"a\", \"uncertain\", 128], [\"b\", \"held\", 32]]"
+'
+
+in_module() {
+	load one
+	echo "kmalloc ptr=0x1000 bytes=64 site=0x$AT repeat=10 step=64"
+	echo "kmalloc ptr=0x2000 site=0x$AT repeat=2 step=32"
+	echo "mm_page_alloc pfn=1 stack=__alloc_pages,0x$AT"
+	echo "mm_page_alloc pfn=2 stack=__alloc_pages,allocate_slab,__kmalloc,0x$AT"
+	unload one
+	load two
+	echo "kmalloc ptr=0x3000 site=0x$AT"
+}
+
+test_expect_success 'what an unloaded module allocated is leaked, but not the pages behind it' '
+	{ in_module && echo "slab_free ptr=0x2000" && echo "kfree_rcu ptr=0x2020" &&
+	  echo "kfree ptr=0x2020"; } | generate &&
+	test_expect_code 3 leaks --fail-above 0 &&
+	verdicts_are slab "[[\"one_init\", \"leaked\", 640], [\"two_init\", \"held\", 32]]" &&
+	verdicts_are page "[[\"one_init\", \"leaked\", 4096], [\"allocate_slab\", \"held\", 4096]]" &&
+	json_is out .leaked_bytes 4736 &&
+	kmem_stat --format json &&
+	summary_has slab "{frees: 2, unmatched_frees: 0, unseen_frees: 0}"
+'
+
+test_expect_success 'without the silent frees, an unloaded module is only uncertain' '
+	in_module | generate &&
+	test_expect_code 4 leaks --slab --fail-above 0 &&
+	json_has out .slab.rows[0] "{function: \"one_init\", verdict: \"uncertain\"}" &&
+	json_is out ".warnings | any(test(\"kfree_rcu\"))" true
+'
+
+# on_behalf LOADS: core code keeps one object from every load, and one from the first alone.
+on_behalf() {
+	for i in $(seq "$1"); do
+		load one
+		echo "kmalloc ptr=${i}000 site=register_thing stack=__kmalloc,register_thing,0x$AT"
+		[ "$i" != 1 ] || echo "kmalloc ptr=500 site=first_use stack=__kmalloc,first_use,0x$AT"
+		unload one
+	done
+	echo "slab_free ptr=0x9999"
+}
+
+test_expect_success 'what core code allocated for a module is leaked only if every load adds more' '
+	on_behalf 1 | generate &&
+	leaks --fail-above 0 --filter module=one &&
+	on_behalf 3 | generate &&
+	leaks --filter module=one &&
+	verdicts_are slab "[[\"register_thing\", \"leaked\", 96], [\"first_use\", \"held\", 32]]"
+'
+
+test_expect_success 'per-CPU areas count for every CPU, and vmalloc for its caller' '
+	generate --cpus 6 <<-END &&
+	percpu_alloc_percpu ptr=0x100 bytes=4096 repeat=100 step=4096 site=__alloc_percpu stack=pcpu_alloc,__alloc_percpu,a
+	percpu_free_percpu ptr=0x100
+	vmalloc ptr=0x8000 bytes=8192 site=b
+	vmalloc ptr=0xc000 bytes=4096 site=b
+	vfree ptr=0xc000
+	END
+	report --by function &&
+	rows_are percpu function "{a: (99 * 6 * 4096)}" &&
+	rows_are vmalloc function "{b: 8192}" &&
+	kmem_stat --all --caller --format json &&
+	functions_have percpu "{a: {allocations: 100}}" &&
+	kmem_stat --vmalloc &&
+	has out "SUMMARY \(vmalloc" && lacks out percpu
+'
+
+test_expect_success 'options that need a command, or exclude one, are misuse' '
+	fails_with 2 "--repeat needs a command" kmperf kmem leaks --repeat 2 &&
+	fails_with 2 "not both" kmperf kmem leaks -i perf.data -- true
+'
+
+test_expect_success LIVE 'a command is recorded, repeated and judged in one step' '
+	mkdir scratch &&
+	TMPDIR=$PWD/scratch kmperf kmem leaks --format json --settle 0.1 --repeat 3 \
+		-- sh -c "echo ran; echo >>runs" >out 2>err &&
+	is "$(wc -l <runs) $(grep -c ran err)" "3 3" &&
+	json_has out . "{leaked_bytes: 0, slab: {}, page: {}}" &&
+	is "$(ls scratch)" "" &&
+	fails_with 1 "status 7" kmperf kmem leaks --settle 0 --fail-above 1T --save kept -- sh -c "exit 7" &&
+	kmperf kmem report -i kept
+'
+
+test_done
