@@ -68,6 +68,16 @@ test_expect_success 'text has signs, and CSV plain numbers' '
 	compare old.data new.data --by function --format csv && has out "^slab,rows,gone,,-512,"
 '
 
+test_expect_success 'rows that only churned do not hide one that shrank' '
+	echo "kmalloc ptr=0x100 site=shrank+8" | mkdata -o full.data -k full.syms &&
+	for i in $(seq 40); do
+		printf "%s\n" "kmalloc ptr=0x100 site=churn$i+8" "kfree ptr=0x100"
+	done | mkdata -o empty.data -k empty.syms &&
+	kmperf kmem diff --kallsyms full.syms --kallsyms empty.syms full.data empty.data --by function >text &&
+	has text "[-]32 B.*shrank" &&
+	has text "40 more rows: 0 B"
+'
+
 test_expect_success 'an input does not differ from itself, read from a pipe' '
 	cat old.data | kmperf kmem diff - old.data --kallsyms old.syms --format json >out &&
 	json_is out "[.slab, .page | .rows, .modules, .tasks] | unique" "[[]]"

@@ -259,6 +259,26 @@ test_expect_success 'an interrupt belongs to nobody that it interrupted' '
 	by slab comm "{\"[irq]\": 200}" --filter "comm=[irq]"
 '
 
+test_expect_success 'an interrupt stops short of its victim, though its entry is not in the chain' '
+	generate <<-\EOF &&
+		kmalloc ptr=0x100 context=softirq site=a+8 stack=__kmalloc+8,a+8,common_interrupt+8,fs:read+8
+		kmalloc ptr=0x200 context=softirq site=a+8 stack=__kmalloc+8,a+8,__local_bh_enable_ip+8,fs:read+8
+		kmalloc ptr=0x300 context=hardirq site=a+8 stack=__kmalloc+8,a+8,handle_irq_event+8,do_vint+8,fs:read+8
+	EOF
+	by slab module "{kernel: 96}"
+'
+
+test_expect_success 'any devm_ function is a wrapper, and the junk that ends a broken chain is no caller' '
+	generate <<-\EOF &&
+		kmalloc ptr=0x100 site=devm_ioremap+8 stack=__kmalloc+8,devm_ioremap+8,probe+8,sys+8
+		kmalloc ptr=0x200 site=kvmalloc_node+8 stack=__kmalloc+8,0xffff888000000dc0
+		mm_page_alloc pfn=8 stack=__alloc_pages+8,__kmalloc+8,big+8,sys+8
+	EOF
+	by slab function "{probe: 32, kvmalloc_node: 32}" &&
+	by slab module "{kernel: 64}" &&
+	by page backing "{slab: 4096}"
+'
+
 test_expect_success 'tasks keep their names through exec, exit and the reuse of a pid' '
 	generate <<-\EOF &&
 		comm pid=5 name=sh

@@ -114,6 +114,23 @@ test_expect_success 'a line that cannot be read is named, and the rest counts' '
 	has err "line 6: "
 '
 
+test_expect_success 'a damaged first record is named too, but a title is not' '
+	{ page "$NEW" | sed "s/^Page/Pa#e/" && page "$NEW"; } | report -i - &&
+	has err "line 2: " &&
+	printf "%s\n" "x 1 a.c:1 func:a" "64 1 b.c:1 func:b" | report -i - &&
+	has err "line 1: " &&
+	{ echo "# cat page_owner" && page "$NEW"; } | report -i - &&
+	test_must_be_empty err
+'
+
+test_expect_success SHARED 'lines from another build than the dump are said to be doubtful' '
+	page "$NEW" " plant_leak+0x2f/0x60 [planted]" >dump &&
+	report -i dump --by line --module "$CORPUS/x86_64-6.12/planted.ko" &&
+	json_is out "[.page.rows[0].line, .warnings]" "[\"planted.c:40\", []]" &&
+	report -i "$DUMPS/page_owner-after.txt" --by line --module "$CORPUS/x86_64-6.12/planted.ko" &&
+	has out "planted is of another build"
+'
+
 test_expect_success 'a key that the dump lacks is an error that says where to get it' '
 	page "" >dump &&
 	fails_with 1 "no .comm.*5.18" kmperf kmem report -i dump --by comm &&
@@ -211,6 +228,13 @@ test_expect_success 'the balance sheet adds up, with and without Percpu' '
 	has out "\+64.0 KiB +no counter explains"
 '
 
+test_expect_success 'a counter that the kernel does not keep is unknown, and a missing one is said' '
+	sed "s/VmallocUsed: 40/VmallocUsed: 0/" meminfo | report -i - &&
+	json_has out .balance.summary "{vmalloc_bytes: null, unexplained_bytes: (190 * 1024)}" &&
+	grep -v MemFree meminfo | report -i - &&
+	has out "lacks MemFree"
+'
+
 test_expect_success 'inputs of different kinds, or of none, are refused with the reason' '
 	echo "kmalloc ptr=0x1000" | mkdata -o perf.data &&
 	fails_with 1 "slabinfo.*allocinfo.*one kind" kmperf kmem diff slabinfo allocinfo &&
@@ -241,6 +265,29 @@ test_expect_success 'a recording is reconciled with the counters that it holds' 
 		"[[\"kmalloc-32\", 3200, 1280], [\"lone\", 200, 0], [\"dentry\", 192, 0]]" &&
 	report --kallsyms kallsyms --by cache &&
 	held slab cache "{\"kmalloc-32\": 1920, lone: 200, dentry: 192}"
+'
+
+test_expect_success 'rows by cache are marked reclaimable' '
+	json_is out "[.slab.rows[] | select(.reclaimable) | .cache]" "[\"dentry\"]" &&
+	kmperf kmem report last >out &&
+	has out "dentry +yes"
+'
+
+test_expect_success 'randomised caches count as their class, and readings that end early are said to' '
+	row kmalloc-rnd-07-32 0 32 >first &&
+	{ row kmalloc-rnd-07-32 1 32 && row kmalloc-32 1 32; } >last &&
+	mkdata -o perf.data -k kallsyms <<-END &&
+	note kind=6 time=1.0 text="SUnreclaim: 100 kB"
+	note kind=7 file=first
+	kmalloc ptr=0x1000 repeat=2 step=32
+	note kind=6 time=2.0 text="SUnreclaim: 104 kB"
+	note kind=7 file=last
+	kfree ptr=0x9000 time=5.0
+	END
+	report --kallsyms kallsyms &&
+	json_is out ".reconciliation.rows | map([.cache, .grew_bytes, .unexplained_bytes])" \
+		"[[\"kmalloc-32\", 64, 0]]" &&
+	has out "span only 25%"
 '
 
 test_expect_success 'snapshot saves what this kernel offers, and replaces nothing' '

@@ -17,6 +17,7 @@ void books__delete(struct books *books)
 		ledger__exit(&books->ledgers[a]);
 	flag_names__exit(&books->keys.gfp);
 	map__exit(&books->keys.gfp_spellings);
+	map__exit(&books->keys.function_sizes);
 	lessons__exit(&books->keys.lessons);
 	line_finder__delete(books->keys.lines);
 	interner__exit(&books->keys.reclaimable);

@@ -7,7 +7,7 @@
 #define DEEPEST_TRACER 12
 
 /*
- * Names are matched without leading underscores, "_noprof", or a compiler's
+ * Names are matched without leading dots or underscores, "_noprof", or a compiler's
  * suffix such as ".isra.0". One that ends in "*" matches by its beginning.
  */
 static const char *const tracing[] = {
@@ -53,9 +53,7 @@ static const char *const wrappers[] = {
 	"memdup_user*",
 	"vmemdup_user",
 	"strndup_user",
-	"devm_k*",
-	"devm_get_free_pages",
-	"devm_alloc_percpu",
+	"devm_*",
 	"devres_alloc*",
 	"alloc_dr",
 	"drmm_k*",
@@ -101,11 +99,24 @@ static const char *const hardirq_entries[] = {
 	NULL,
 };
 
+/* Where the entry is inlined, or is of a machine not listed above, these are the nearest to it. */
+static const char *const near_entries[] = {
+	"do_softirq*",
+	"irq_exit*",
+	"local_bh_enable*",
+	"handle_irq_event",
+	"handle_percpu_*irq",
+	"hrtimer_interrupt",
+	"generic_smp_call_function*",
+	"nmi_handle",
+	NULL,
+};
+
 static const char *const *const backers[NR_BACKINGS] = {
-	[BACKING_SLAB] = (const char *const[]){ "allocate_slab", "new_slab", "alloc_slab_page",
-						"slab_alloc*", "cache_grow*", "kmem_getpages",
-						"kmalloc_large*", "kmalloc_order*",
-						"kmem_cache_alloc*", NULL },
+	[BACKING_SLAB] =
+		(const char *const[]){ "allocate_slab", "new_slab", "alloc_slab_page",
+				       "slab_alloc*", "cache_grow*", "kmem_getpages", "kmalloc*",
+				       "do_kmalloc*", "kmem_cache_alloc*", NULL },
 	[BACKING_VMALLOC] =
 		(const char *const[]){ "vmalloc_node*", "vmalloc_area_node", "vm_area_alloc_pages",
 				       "vmalloc", "vzalloc", NULL },
@@ -120,7 +131,7 @@ static const char *const *const backers[NR_BACKINGS] = {
 
 static bool is_one_of(const char *function, const char *const *patterns)
 {
-	const char *name = function + strspn(function, "_"), *noprof = strstr(name, "_noprof");
+	const char *name = function + strspn(function, "._"), *noprof = strstr(name, "_noprof");
 	size_t len = noprof ? (size_t)(noprof - name) : strcspn(name, ".");
 
 	for (; *patterns; patterns++) {
@@ -224,16 +235,33 @@ u32 callers__outside_page_allocator(const struct stacks *stacks, u32 id)
 	return 0;
 }
 
+static bool stop_at(const struct stacks *stacks, struct stack *stack, const char *const *entries)
+{
+	for (size_t i = 0; i < stack->depth; i++) {
+		if (frame_is(stacks, stack->frames[i], entries)) {
+			stack->depth = i + 1;
+			return true;
+		}
+	}
+	return false;
+}
+
 struct stack callers__stack(const struct stacks *stacks, const u64 *facts)
 {
-	const char *const *entries =
-		facts[FACT_CONTEXT] == CONTEXT_SOFTIRQ ? softirq_entries : hardirq_entries;
 	struct stack stack = past_tracer(stacks, (u32)facts[FACT_STACK]);
 
-	for (size_t i = 0; i < stack.depth && facts[FACT_CONTEXT] != CONTEXT_TASK; i++)
-		if (frame_is(stacks, stack.frames[i], entries))
-			stack.depth = i + 1;
+	if (facts[FACT_CONTEXT] == CONTEXT_TASK ||
+	    (facts[FACT_CONTEXT] == CONTEXT_SOFTIRQ && stop_at(stacks, &stack, softirq_entries)))
+		return stack;
+	if (!stop_at(stacks, &stack, hardirq_entries))
+		stop_at(stacks, &stack, near_entries);
 	return stack;
+}
+
+/* An unwinder that loses its way gives one last word of the stack, which lies in no code. */
+static bool is_stray(const struct stacks *stacks, struct stack stack, size_t at)
+{
+	return at + 1 == stack.depth && !stacks__frame(stacks, stack.frames[at])->module;
 }
 
 /* Where the call site stands in the stack; its depth if nowhere. */
@@ -263,7 +291,7 @@ struct stack callers__path(const struct stacks *stacks, const u64 *facts, u32 *l
 	at = at < stack.depth ? at : 0;
 	while (at < stack.depth && is_wrapper(stacks, stack.frames[at]))
 		at++;
-	if (at < stack.depth)
+	if (at < stack.depth && !(*lone && is_stray(stacks, stack, at)))
 		return drop(stack, at);
 	/* A chain that breaks within the wrappers: the outermost of them is the best that is known.
 	 */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Answering a query: from ledgers to tables. */
+#include "util/kmem/caches.h"
 #include "util/kmem/callers.h"
 #include "util/kmem/key-line.h"
 #include "util/kmem/query.h"
@@ -94,22 +95,29 @@ static void fill_rows(struct table *table, const struct grouping *grouping,
 		      const struct ledger *ledger, const enum figure *figures)
 {
 	bool marked;
+	int cache;
 
 	grouping__add_columns(grouping, table);
+	cache = table__find(table, key__name(&key_cache));
 	table->nr_keys = table->columns.nr;
 	marked = ledger->marks_backing && table__find(table, key__name(&key_backing)) < 0;
 	figures__add_columns(figures, table);
 	if (marked)
 		key__add_columns(&key_backing, table);
+	if (cache >= 0)
+		table__add_column(table, "reclaimable", COL_FLAG);
 	vec__for_each(row, &grouping->rows) {
-		union cell *cells;
+		union cell *keys, *cells;
 
 		if (is_empty(*row))
 			continue;
-		cells = grouping__show(grouping, ledger->ctx, *row, table, table__add_row(table));
+		keys = table__add_row(table);
+		cells = grouping__show(grouping, ledger->ctx, *row, table, keys);
 		cells = figures__show(figures, &(*row)->tally, cells);
 		if (marked)
-			cells->text = backing__name((*row)->backings);
+			cells++->text = backing__name((*row)->backings);
+		if (cache >= 0 && keys[cache].text)
+			cells->number = cache__is_reclaimable(ledger->ctx, keys[cache].text);
 	}
 }
 

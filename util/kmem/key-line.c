@@ -27,6 +27,7 @@ struct line_finder {
 	u64 unplaced;		/* those whose image is open, but has no line for them */
 	struct strlist missing; /* images with no debug information */
 	struct strlist refusals;
+	struct strlist other_builds; /* images whose functions do not fit a dump's sizes */
 };
 
 void line_finder__delete(struct line_finder *finder)
@@ -40,6 +41,7 @@ void line_finder__delete(struct line_finder *finder)
 	map__exit(&finder->line_of_frame);
 	strlist__exit(&finder->missing);
 	strlist__exit(&finder->refusals);
+	strlist__exit(&finder->other_builds);
 	free(finder);
 }
 
@@ -189,8 +191,22 @@ static const char *line_by_name(struct key_context *ctx, const struct debug_info
 	return agreed;
 }
 
-static const char *look_up(struct key_context *ctx, const struct frame *frame)
+/* A dump has no build id, but a function cannot be larger than the room that it says it had. */
+static void check_size(struct line_finder *finder, const struct image *image, const char *function,
+		       u64 room)
 {
+	size_t count;
+	const struct debug_function *functions =
+		debug_info__functions(&image->info, function, &count);
+
+	if (room && count == 1 && functions->size > room &&
+	    !strlist__has(&finder->other_builds, image->name))
+		strlist__add(&finder->other_builds, image->name);
+}
+
+static const char *look_up(struct key_context *ctx, u32 id)
+{
+	const struct frame *frame = stacks__frame(ctx->stacks, id);
 	const struct image *image;
 	const char *line;
 
@@ -199,6 +215,8 @@ static const char *look_up(struct key_context *ctx, const struct frame *frame)
 		return NULL;
 	}
 	image = image_of(ctx, frame);
+	if (image->is_open)
+		check_size(ctx->lines, image, frame->function, map__get(&ctx->function_sizes, id));
 	line = image->is_open ? line_by_name(ctx, &image->info, frame) : NULL;
 	ctx->lines->unplaced += image->is_open && !line;
 	ctx->lines->found += line != NULL;
@@ -219,7 +237,7 @@ static u64 line_of(struct key_context *ctx, const u64 *facts)
 	caller = callers__caller(ctx->stacks, facts);
 	line = map__get(&ctx->lines->line_of_frame, caller);
 	if (!line) {
-		line = fact__of_text(look_up(ctx, stacks__frame(ctx->stacks, caller))) ?: NO_LINE;
+		line = fact__of_text(look_up(ctx, caller)) ?: NO_LINE;
 		map__put(&ctx->lines->line_of_frame, caller, line);
 	}
 	return line == NO_LINE ? 0 : line;
@@ -269,6 +287,11 @@ void line_finder__explain(const struct line_finder *finder, struct strlist *warn
 
 	if (reasons && *reasons)
 		strlist__addf(warnings, "some callers have no line: %s", reasons);
+	for (size_t i = 0; finder && i < finder->other_builds.nr; i++)
+		strlist__addf(warnings,
+			      "the debug information of %s is of another build, as its functions "
+			      "differ in size from the dump's, so its lines may be wrong",
+			      finder->other_builds.at[i]);
 }
 
 int line_finder__check(const struct line_finder *finder, struct error *err)

@@ -3,6 +3,8 @@
 
 #include "util/kmem/caches.h"
 
+#define ENOUGH_PERCENT 90
+
 enum {
 	C_CACHE,
 	C_GREW,
@@ -46,6 +48,7 @@ void reconciliation__note(struct reconciliation *r, const struct note *note)
 	if ((note->kind != NOTE_MEMINFO && note->kind != NOTE_SLABINFO) ||
 	    note->time < r->time->start || note->time > r->time->end)
 		return;
+	*(notes->first ? &notes->last_time : &notes->first_time) = note->time;
 	free(steal(notes->last));
 	*(notes->first ? &notes->last : &notes->first) = xstrdup(text);
 }
@@ -84,14 +87,24 @@ static void add(struct sheet *sheet, const char *cache, int column, u64 bytes)
 	cells[C_UNEXPLAINED].address = cells[C_GREW].address - cells[C_TRACED].address;
 }
 
+/* A kmalloc event does not say which of a class's randomised copies served it. */
+static char *class_of_cache(const char *name)
+{
+	const char *size = strrchr(name, '-');
+
+	return starts_with(name, "kmalloc-rnd-") ? xasprintf("kmalloc%s", size) : xstrdup(name);
+}
+
 static void add_slabinfo(struct sheet *sheet, const char *slabinfo, bool subtract)
 {
 	AUTO_FREE char *text = xstrdup(slabinfo);
 	struct slabinfo_row row;
 
-	for (char *rest = text; next_row(&rest, &row);)
-		add(sheet, row.name, C_GREW,
-		    (subtract ? -row.active : row.active) * row.object_size);
+	for (char *rest = text; next_row(&rest, &row);) {
+		AUTO_FREE char *name = class_of_cache(row.name);
+
+		add(sheet, name, C_GREW, (subtract ? -row.active : row.active) * row.object_size);
+	}
 }
 
 static void add_trace(struct sheet *sheet, const struct grouping *caches, u64 traced[2])
@@ -152,6 +165,22 @@ static void keep_rows_that_moved(struct table *table, bool has_slabinfo)
 	table__sort(table, order, ARRAY_SIZE(order), UINT64_MAX);
 }
 
+/* With --time, or after a crash, events go on beyond the nearest readings. */
+static void warn_of_span(const struct reconciliation *r, struct strlist *warnings)
+{
+	u64 from = MAX(r->meminfo.first_time, r->slab->start);
+	u64 to = MIN(r->meminfo.last_time, r->slab->now);
+	double covered = to > from ? (double)(to - from) : 0;
+	double whole = (double)(r->slab->now - r->slab->start);
+
+	if (100 * covered < ENOUGH_PERCENT * whole)
+		strlist__addf(
+			warnings,
+			"the readings of meminfo span only %.0f%% of the events' time, so the "
+			"trace is held against the growth of that part alone",
+			100 * covered / whole);
+}
+
 void reconciliation__describe(const struct reconciliation *r, struct report *report)
 {
 	struct sheet sheet = { .ctx = r->slab->ctx };
@@ -176,5 +205,6 @@ void reconciliation__describe(const struct reconciliation *r, struct report *rep
 	}
 	keep_rows_that_moved(sheet.table, r->slabinfo.last);
 	summarize(&section->summary, &r->meminfo, traced);
+	warn_of_span(r, &report->warnings);
 	map__exit(&sheet.rows);
 }

@@ -11,6 +11,8 @@
 struct counter_notes {
 	char *first;
 	char *last;
+	u64 first_time;
+	u64 last_time;
 };
 
 /* Set the first two members of a zeroed one. */

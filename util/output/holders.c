@@ -36,6 +36,7 @@ static const struct grid_column diff_figures[] = {
 
 static const struct grid_column remarks[] = { { "backing", "backing" },
 					      { "inaccurate", "inaccurate" },
+					      { "reclaimable", "reclaimable" },
 					      { 0 } };
 
 static bool has(const struct facts *facts, const char *name)

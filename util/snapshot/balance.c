@@ -49,6 +49,9 @@ static s64 vmalloc_but_stacks(const struct meminfo *m)
 {
 	s64 used = meminfo__get(m, "VmallocUsed"), stacks = or_zero(m, "KernelStack");
 
+	/* From Linux 4.4 to 5.2 the kernel does not count, and prints 0. */
+	if (!used)
+		return MEMINFO_ABSENT;
 	return or_zero(m, "VmallocTotal") >= WIDE_VMALLOC_TOTAL && used >= stacks ? used - stacks
 										  : used;
 }
@@ -107,6 +110,11 @@ void balance__describe(const struct meminfo *counters, struct report *report)
 
 	if (total == MEMINFO_ABSENT)
 		return;
+	if (meminfo__get(counters, "MemFree") < 0 || meminfo__get(counters, "Active") < 0 ||
+	    meminfo__get(counters, "Inactive") < 0)
+		strlist__add(&report->warnings,
+			     "meminfo lacks MemFree, Active or Inactive, so that "
+			     "memory is counted as the kernel's");
 	section = report__add_section(report, "balance");
 	facts__add_number(&section->summary, "total_bytes", COL_BYTES, (u64)total);
 	facts__add_number(&section->summary, "free_bytes", COL_BYTES, (u64)unused);

@@ -19,6 +19,13 @@ void parser__exit(struct parser *p)
 	map__exit(&p->stack_of_text);
 }
 
+/* A title is no loss, but a damaged first row is. */
+static bool looks_like_data(const char *line)
+{
+	return parser__is_frame(line) || strstr(line, " func:") || strstr(line, ": slabdata") ||
+	       strstr(line, " pages=") || strstr(line, " age=") || starts_with(line, "PFN ");
+}
+
 int parser__next(struct parser *p, char **line, struct error *err)
 {
 	int got;
@@ -28,6 +35,8 @@ int parser__next(struct parser *p, char **line, struct error *err)
 			++*line;
 		if (**line && p->lines.number >= p->first_line)
 			break;
+		if (!p->bad_lines && looks_like_data(*line))
+			parser__bad_line(p, "the start of the dump, which comes later");
 	}
 	return got;
 }
@@ -87,6 +96,8 @@ u32 parser__frame(struct parser *p, const char **text)
 	AUTO_FREE char *function = NULL;
 	AUTO_FREE char *module = NULL;
 	struct frame frame = { 0 };
+	u64 size = 0;
+	u32 id;
 
 	if (at[len] == '+') {
 		frame.function = function = xstrndup(at, len);
@@ -95,6 +106,8 @@ u32 parser__frame(struct parser *p, const char **text)
 	}
 	if (parser__accept(&at, "0x"))
 		scan_u64(&at, 16, function ? &frame.offset : &frame.address);
+	if (parser__accept(&at, "/0x"))
+		scan_u64(&at, 16, &size);
 	at += strcspn(at, BLANKS);
 	at += strspn(at, BLANKS);
 	if (parser__accept(&at, "[")) {
@@ -102,7 +115,10 @@ u32 parser__frame(struct parser *p, const char **text)
 		at = strchrnul(at, ']');
 	}
 	*text = at;
-	return stacks__add_frame(p->ctx->stacks, &frame);
+	id = stacks__add_frame(p->ctx->stacks, &frame);
+	if (size)
+		map__put(&p->ctx->function_sizes, id, size);
+	return id;
 }
 
 void parser__add_frame(struct parser *p, const char *line)
