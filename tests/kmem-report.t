@@ -279,6 +279,17 @@ test_expect_success 'any devm_ function is a wrapper, and the junk that ends a b
 	by page backing "{slab: 4096}"
 '
 
+test_expect_success 'the zeros in a chain from POWER hide neither the caller nor the backing' '
+	generate <<-\EOF &&
+		mm_page_alloc pfn=8 stack=__alloc_pages+8,0x0,alloc_pages+8,ring+8,sys+8
+		mm_page_alloc pfn=9 stack=do_perf_trace_mm_page_alloc+8,0x0,__alloc_pages+8,new_slab+8,sys+8
+	EOF
+	by page function "{ring: 4096, new_slab: 4096}" &&
+	by page backing "{\"null\": 4096, slab: 4096}" &&
+	kmem_stat --page --caller --format json &&
+	json_is out "[.page.callers[].function] | sort" "[\"new_slab\", \"ring\"]"
+'
+
 test_expect_success 'tasks keep their names through exec, exit and the reuse of a pid' '
 	generate <<-\EOF &&
 		comm pid=5 name=sh

@@ -11,14 +11,23 @@
  * suffix such as ".isra.0". One that ends in "*" matches by its beginning.
  */
 static const char *const tracing[] = {
-	"traceiter_*",	  "perf_trace_*",
-	"perf_tp_event",  "trace_mm_page_alloc",
-	"trace_kmalloc",  "trace_kmem_cache_alloc",
-	"bpf_trace_*",	  "bpf_perf_event_output*",
-	"bpf_loop",	  "rethook_*",
-	"arch_rethook_*", "kretprobe_*",
-	"kprobe_*",	  "set_page_owner*",
-	"save_stack",	  NULL,
+	"traceiter_*",
+	"perf_trace_*",
+	"do_perf_trace_*",
+	"perf_tp_event",
+	"trace_mm_page_alloc",
+	"trace_kmalloc",
+	"trace_kmem_cache_alloc",
+	"bpf_trace_*",
+	"bpf_perf_event_output*",
+	"bpf_loop",
+	"rethook_*",
+	"arch_rethook_*",
+	"kretprobe_*",
+	"kprobe_*",
+	"set_page_owner*",
+	"save_stack",
+	NULL,
 };
 
 static const char *const page_allocator[] = {
@@ -171,11 +180,18 @@ bool callers__is_wrapper(const char *function)
 	       is_one_of(function, tracing);
 }
 
+/* The unwinder of POWER puts a zero for each of its first frames that it cannot vouch for. */
+static bool is_gap(const struct frame *frame)
+{
+	return !frame->address && !frame->function;
+}
+
 static bool is_wrapper(const struct stacks *stacks, u32 id)
 {
 	const struct frame *frame = stacks__frame(stacks, id);
 
-	return frame->function && !frame__in_module(frame) && callers__is_wrapper(frame->function);
+	return is_gap(frame) || (frame->function && !frame__in_module(frame) &&
+				 callers__is_wrapper(frame->function));
 }
 
 static struct stack drop(struct stack stack, size_t count)
@@ -229,7 +245,8 @@ u32 callers__outside_page_allocator(const struct stacks *stacks, u32 id)
 	struct stack stack = past_tracer(stacks, id);
 
 	for (size_t i = 0; i < stack.depth && !is_nameless(stacks, stacks__get(stacks, id)); i++)
-		if (!frame_is(stacks, stack.frames[i], tracing) &&
+		if (!is_gap(stacks__frame(stacks, stack.frames[i])) &&
+		    !frame_is(stacks, stack.frames[i], tracing) &&
 		    !frame_is(stacks, stack.frames[i], page_allocator))
 			return stack.frames[i];
 	return 0;
