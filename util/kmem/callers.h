@@ -6,7 +6,7 @@
 #include "util/session/stacks.h"
 
 /* The first frame outside the page allocator; 0 if there is none, or no names to tell by. */
-u32 callers__outside_page_allocator(const struct stacks *stacks, u32 stack);
+u32 callers__outside_page_allocator(const struct stacks *stacks, u32 id);
 
 /* Whether a function of the core kernel only passes a request on to an allocator. */
 bool callers__is_wrapper(const char *function);
@@ -24,7 +24,7 @@ u32 callers__caller(const struct stacks *stacks, const u64 *facts);
 u32 callers__module_frame(const struct stacks *stacks, const u64 *facts);
 
 /* By the innermost entry of an interrupt in the stack. */
-enum context callers__context(const struct stacks *stacks, u32 stack);
+enum context callers__context(const struct stacks *stacks, u32 id);
 /* For pages. */
 enum backing callers__backing(const struct stacks *stacks, const u64 *facts);
 /* Of a BIT() for each enum backing: its name, "mixed" for several, NULL for none. */
