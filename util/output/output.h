@@ -26,7 +26,7 @@ void output__csv(FILE *out, const struct report *report);
 void output__kmem_stat(FILE *out, const struct report *report, const struct text_style *style);
 
 /* The tables of `kmem report` and `kmem diff`. */
-void output__holders(FILE *out, const struct report *report, const struct text_style *style);
+void output__holders(FILE *out, const struct report *report, const struct text_style *given);
 
 void output__leaks(FILE *out, const struct report *report, const struct text_style *style);
 

@@ -111,7 +111,8 @@ u32 parser__frame(struct parser *p, const char **text)
 	at += strcspn(at, BLANKS);
 	at += strspn(at, BLANKS);
 	if (parser__accept(&at, "[")) {
-		frame.module = module = xstrndup(at, strcspn(at, " ]"));
+		module = xstrndup(at, strcspn(at, " ]"));
+		frame.module = module;
 		at = strchrnul(at, ']');
 	}
 	*text = at;

@@ -69,7 +69,7 @@ bool parser__number_after(const char *line, const char *label, unsigned int base
 /* "function+0x1a/0x40 [module]" or an address, perhaps after "[<address>]". */
 bool parser__is_frame(const char *line);
 /* Reads one, and moves past it. */
-u32 parser__frame(struct parser *p, const char **at);
+u32 parser__frame(struct parser *p, const char **text);
 /* Collects a stack line by line; taking it gives 0 if there was none. */
 void parser__add_frame(struct parser *p, const char *line);
 u32 parser__take_stack(struct parser *p);
