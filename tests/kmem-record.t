@@ -122,4 +122,12 @@ test_expect_success LIVE 'a recording that lacks the silent frees says so in eve
 	fails_with 1 "--sample needs BPF" kmperf kmem record --no-bpf --sample 512K true
 '
 
+test_expect_success LIVE 'several draining threads keep every event, in order' '
+	kmperf kmem record --drain-threads 3 --slab --page -- $PYTHON -c "import os
+for _ in range(50000): os.close(os.open(\"/\", 0))" &&
+	kmperf kmem report --by comm --format json >out &&
+	json_is out "[.slab.rows[] | select(.comm | test(\"^python\")?).allocations >= 50000]" [true] &&
+	json_is out "[.warnings[] | select(test(\"order|damaged\"))]" []
+'
+
 test_done

@@ -9,5 +9,5 @@ bench: $(PROGRAM) $(BENCH_PROGRAMS)
 	@export PATH="$(abspath $(dir $(PROGRAM))):$(abspath $(BUILD)/tests/bench):$$PATH"; \
 	for name in $(BENCH); do bash tests/bench/$$name.sh || exit; done
 
-$(BENCH_PROGRAMS): %: %.o
+$(BENCH_PROGRAMS): %: %.o $(UTIL_LIBRARY)
 	$(LINK)

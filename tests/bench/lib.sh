@@ -5,12 +5,12 @@
 # makes its input, and calls `compare`. `make bench` puts kmperf and the workloads on PATH.
 #
 #   BENCH_DIR      where the folder is made (/dev/shm); the default input takes about 1.2 GB
-#   BENCH_ROUNDS   rounds of each of the two churn processes (60000: about 10 M slab events)
+#   BENCH_ROUNDS   rounds of each of the two churn processes (72000: about 10 M slab events)
 #   BENCH_REPEATS  timed runs of each command (5)
 
 set -euo pipefail
 export LC_ALL=C
-: "${BENCH_DIR:=/dev/shm}" "${BENCH_ROUNDS:=60000}" "${BENCH_REPEATS:=5}"
+: "${BENCH_DIR:=/dev/shm}" "${BENCH_ROUNDS:=72000}" "${BENCH_REPEATS:=5}"
 
 die() {
 	echo "bench: $*" >&2

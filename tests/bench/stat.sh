@@ -4,6 +4,7 @@
 . "$(dirname "$0")/lib.sh"
 
 record_churn --slab
+compare 'kmperf kmem stat --caller -i perf.data' 'dd if=perf.data of=/dev/null bs=256K'
 compare 'kmperf kmem stat --caller -i perf.data' 'perf kmem --caller -i perf.data stat'
 
 # Both did the same work; the manual lists the reasons for small differences.

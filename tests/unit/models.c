@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Seeded properties of the merge, the object table and the page ranges, against naive models. */
-#include "util/session/order.h"
 #include "util/kmem/objects.h"
 #include "util/kmem/ranges.h"
+#include "util/session/order.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

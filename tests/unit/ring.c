@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Draining rings, with this file in the kernel's place. */
 #include "util/data/write-record.h"
-#include "util/live/capture.h"
+#include "util/live/drain.h"
 
 #include <setjmp.h>
 
@@ -65,12 +65,15 @@ static void a_backlog_is_split_into_ascending_rounds(void **state UNUSED)
 	struct capture capture = { .rings = { rings, ARRAY_SIZE(rings) },
 				   .round_share = 10 * sizeof(struct fake_sample) };
 	AUTO(buffer__exit) struct buffer out = { 0 };
+	AUTO(drain__exit) struct drain drain = { 0 };
+	struct error err;
 	size_t seen = 0;
 
+	assert_int_equal(drain__start(&drain, 3, 3, &err), 0);
 	for (u64 time = 0; time < 80; time++)
 		produce(time % 4 ? &busy : &quiet, time);
 	capture__look(&capture);
-	for (; capture__next_round(&capture, &out); out.nr = 0) {
+	for (; drain__next_round(&drain, &capture, &out); out.nr = 0) {
 		size_t nr = out.nr / sizeof(struct fake_sample);
 
 		assert_in_range(nr, 1, 20);

@@ -9,11 +9,6 @@ struct unit {
 	u64 scale;
 };
 
-bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
-
 bool ends_with(const char *text, const char *suffix)
 {
 	size_t len = strlen(text), tail = strlen(suffix);
@@ -21,13 +16,19 @@ bool ends_with(const char *text, const char *suffix)
 	return len >= tail && !strcmp(text + len - tail, suffix);
 }
 
+/* By table, since the digits of addresses defeat branch prediction. 16 or more for any other
+ * character. */
 static unsigned int digit_value(char c)
 {
-	if (c >= '0' && c <= '9')
-		return (unsigned int)(c - '0');
-	if ((c | 0x20) >= 'a' && (c | 0x20) <= 'f')
-		return (unsigned int)((c | 0x20) - 'a' + 10);
-	return 16;
+	/* clang-format off */
+	static const u8 plus_one[256] = {
+		['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+		['A'] = 11, 12, 13, 14, 15, 16,
+		['a'] = 11, 12, 13, 14, 15, 16,
+	};
+	/* clang-format on */
+
+	return plus_one[(u8)c] - 1U;
 }
 
 bool scan_u64(const char **text, unsigned int base, u64 *value)

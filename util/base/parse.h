@@ -22,7 +22,11 @@ struct time_range {
 
 #define TIME_RANGE_ALL ((struct time_range){ 0, UINT64_MAX })
 
-bool starts_with(const char *text, const char *prefix);
+static inline bool starts_with(const char *text, const char *prefix)
+{
+	return !*prefix || (*text == *prefix && !strncmp(text, prefix, strlen(prefix)));
+}
+
 bool ends_with(const char *text, const char *suffix);
 
 /* Reads digits of base 10 or 16 and moves past them. False if none, or on overflow. */

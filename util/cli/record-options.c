@@ -10,6 +10,7 @@ enum {
 	OPT_FILTER = 0x6000,
 	OPT_CALL_GRAPH,
 	OPT_DURATION,
+	OPT_DRAIN_THREADS,
 };
 
 static const struct argp_option option_table[] = {
@@ -36,6 +37,8 @@ static const struct argp_option option_table[] = {
 	{ "compression-level", 'z', "LEVEL", OPTION_ARG_OPTIONAL,
 	  "Compress with zstd, at level 1 (the default) to 22" },
 	{ "mmap-pages", 'm', "SIZE", 0, "Each CPU's ring, in pages or as a size such as 64M" },
+	{ "drain-threads", OPT_DRAIN_THREADS, "N", 0,
+	  "Empty the rings on N threads (default: one for 16 CPUs)" },
 	{ "quiet", 'q', NULL, 0, "Print only warnings and errors" },
 	{ 0 },
 };
@@ -166,6 +169,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		break;
 	case 'm':
 		plan->ring_size = ring_size(state, arg);
+		break;
+	case OPT_DRAIN_THREADS:
+		plan->drain_threads = positive(state, "--drain-threads", arg, MAX_DRAIN_THREADS);
 		break;
 	case 'q':
 		options->quiet = true;

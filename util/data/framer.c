@@ -6,6 +6,7 @@
 #define UNPACK_STEP (128 * KIB)
 #define UNPACKED_CHUNK_SIZE MIB
 #define MAX_TRACING_DATA (128 * MIB)
+#define KNOWN_IDS 32
 #define LONGEST_TRACING_RECORD 16
 
 int framer__init(struct framer *f, const struct source *source, struct stream *in,
@@ -32,28 +33,69 @@ static void stop(struct framer *f, u64 offset, const char *cause)
 		f->damage = xasprintf("'%s', offset %llu: %s", stream__name(f->in), offset, cause);
 }
 
-/* The usual case, kept tight. Stops at anything but a whole sample. */
-static size_t add_samples(struct framer *f, struct chunk *chunk, size_t at, size_t end)
+/* A sample's event and the place of its time, from its id. Neighbouring ids fall in different
+ * slots. */
+struct known_id {
+	u64 id;
+	u16 evsel;
+	u16 time;
+	u16 fixed_size; /* 0: the slot is empty */
+};
+
+static const struct known_id *learn_id(struct known_id *known, const struct evlist *list, u64 id)
 {
-	const struct source *source = f->source;
+	const struct evsel *evsel = evlist__by_id(list, id);
+
+	if (!evsel || !evsel->layout.time)
+		return NULL;
+	*known = (struct known_id){ id, (u16)evsel->index, evsel->layout.time,
+				    evsel->layout.fixed_size };
+	return known;
+}
+
+/* The usual case, kept tight. Stops at anything but a whole sample. */
+static ALWAYS_INLINE size_t add_samples_as(struct framer *f, struct chunk *chunk, size_t at,
+					   size_t end, bool swap)
+{
+	const struct evlist *list = &f->source->evlist;
+	u16 id_at = list->nr ? list->at[0]->layout.id : 0;
+	struct known_id known[KNOWN_IDS] = { 0 };
 	const u8 *data = chunk->data.at;
 	u64 latest = f->latest;
 
 	while (end - at >= RECORD_HEADER_SIZE) {
-		struct record record = record__at(data + at, source->swap);
-		struct chunk_entry entry;
+		struct record record = record__at(data + at, swap);
+		struct chunk_entry *entry;
+		const struct known_id *slot;
+		u64 id;
 
-		if (record.type != PERF_RECORD_SAMPLE || record.size < RECORD_HEADER_SIZE ||
-		    record.size > end - at)
+		if (unlikely(record.type != PERF_RECORD_SAMPLE ||
+			     record.size < RECORD_HEADER_SIZE || record.size > end - at))
 			break;
-		entry = source__classify(source, data + at);
-		entry.offset = (u32)at;
-		latest = MAX(latest, entry.time);
-		vec__push(&chunk->entries, entry);
+		id = id_at && id_at + sizeof(u64) <= record.size ? load_u64(data + at + id_at, swap)
+								 : 0;
+		slot = &known[id % KNOWN_IDS];
+		if (unlikely(slot->id != id || !slot->fixed_size))
+			slot = learn_id(&known[id % KNOWN_IDS], list, id);
+		vec__reserve(&chunk->entries, 1);
+		entry = &chunk->entries.at[chunk->entries.nr++];
+		if (likely(slot && slot->fixed_size <= record.size))
+			*entry = (struct chunk_entry){ load_u64(data + at + slot->time, swap), 0,
+						       slot->evsel, true };
+		else
+			*entry = source__classify(f->source, data + at);
+		entry->offset = (u32)at;
+		latest = MAX(latest, entry->time);
 		at += record.size;
 	}
 	f->latest = latest;
 	return at;
+}
+
+static size_t add_samples(struct framer *f, struct chunk *chunk, size_t at, size_t end)
+{
+	return f->source->swap ? add_samples_as(f, chunk, at, end, true)
+			       : add_samples_as(f, chunk, at, end, false);
 }
 
 static void add_other(struct framer *f, struct chunk *chunk, size_t at, u32 type)

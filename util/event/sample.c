@@ -4,6 +4,21 @@
 /* PERF_FORMAT_LOST, which headers before Linux 6.0 lack. */
 #define READ_FORMAT_LOST BIT(4)
 
+void sample__parse_unusual(struct sample *sample)
+{
+	const struct sample_layout *layout = &sample->evsel->layout;
+	const u8 *at = sample->record;
+	bool swap = sample->swap;
+
+	sample->time = layout->time ? load_u64(at + layout->time, swap) : 0;
+	sample->ip = layout->ip ? load_u64(at + layout->ip, swap) : 0;
+	sample->pid = layout->tid ? load_u32(at + layout->tid, swap) : NO_TASK;
+	sample->tid = layout->tid ? load_u32(at + layout->tid + 4, swap) : NO_TASK;
+	sample->cpu = layout->cpu ? load_u32(at + layout->cpu, swap) : NO_CPU;
+	sample->period = layout->period ? load_u64(at + layout->period, swap)
+					: sample->evsel->attr.sample_period;
+}
+
 void sample__skip_read_values(struct cursor *c, u64 read_format)
 {
 	u64 times = read_format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING);

@@ -25,6 +25,11 @@ struct sample {
 	const u8 *rest; /* what follows the raw data */
 };
 
+#define USUAL_SAMPLE                                                                               \
+	(PERF_SAMPLE_TIME | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
+
+/* The fixed part of a sample that lacks some of those. */
+void sample__parse_unusual(struct sample *sample);
 void sample__skip_read_values(struct cursor *c, u64 read_format);
 
 /* False if the record is too short for what its event says that it holds. */
@@ -42,13 +47,16 @@ static inline bool sample__parse(struct sample *sample, const struct evsel *evse
 	sample->record = at;
 	sample->swap = swap;
 	sample->cpumode = record.misc & PERF_RECORD_MISC_CPUMODE_MASK;
-	sample->time = layout->time ? load_u64(at + layout->time, swap) : 0;
-	sample->ip = layout->ip ? load_u64(at + layout->ip, swap) : 0;
-	sample->pid = layout->tid ? load_u32(at + layout->tid, swap) : NO_TASK;
-	sample->tid = layout->tid ? load_u32(at + layout->tid + 4, swap) : NO_TASK;
-	sample->cpu = layout->cpu ? load_u32(at + layout->cpu, swap) : NO_CPU;
-	sample->period =
-		layout->period ? load_u64(at + layout->period, swap) : evsel->attr.sample_period;
+	if (likely((type & USUAL_SAMPLE) == USUAL_SAMPLE)) {
+		sample->time = load_u64(at + layout->time, swap);
+		sample->ip = load_u64(at + layout->ip, swap);
+		sample->pid = load_u32(at + layout->tid, swap);
+		sample->tid = load_u32(at + layout->tid + 4, swap);
+		sample->cpu = load_u32(at + layout->cpu, swap);
+		sample->period = load_u64(at + layout->period, swap);
+	} else {
+		sample__parse_unusual(sample);
+	}
 	if (unlikely(type & PERF_SAMPLE_READ)) {
 		struct cursor rest = c;
 
@@ -68,6 +76,11 @@ static inline bool sample__parse(struct sample *sample, const struct evsel *evse
 
 /* Fills time, task and CPU from the trailer, and takes that off the record's body. */
 void sample__parse_trailer(struct sample *sample, const struct evsel *evsel, struct record *record);
+
+static inline u64 sample__field(const struct sample *sample, const struct field_reader *field)
+{
+	return field_reader__get(field, sample->raw, sample->swap);
+}
 
 /* An address, or a marker from PERF_CONTEXT_MAX up. */
 static inline u64 sample__chain_at(const struct sample *sample, u32 i)

@@ -69,45 +69,45 @@ static void release(struct areas *areas, const struct object *object, bool seen,
 					  sample->time - object->time });
 }
 
-static bool on_alloc(void *ctx, const struct sample *sample, const u64 *values)
+static bool on_alloc(void *ctx, const struct sample *sample, const struct field_reader *fields)
 {
 	struct areas *areas = ctx;
-	u64 facts[NR_FACTS] = { [FACT_SIZE] = values[F_SIZE] * areas->copies,
-				[FACT_ADDRESS] = values[F_PTR],
-				[FACT_GFP] = values[F_GFP] };
+	u64 facts[NR_FACTS] = { [FACT_SIZE] = sample__field(sample, &fields[F_SIZE]) * areas->copies,
+				[FACT_ADDRESS] = sample__field(sample, &fields[F_PTR]),
+				[FACT_GFP] = sample__field(sample, &fields[F_GFP]) };
 	struct object_place place;
 	u32 site;
 
 	areas->events++;
-	if (values[F_PTR] && values[F_SIZE] >= LARGEST_AREA)
+	if (sample__field(sample, &fields[F_PTR]) && sample__field(sample, &fields[F_SIZE]) >= LARGEST_AREA)
 		return false;
-	if (values[F_CALL_SITE])
+	if (sample__field(sample, &fields[F_CALL_SITE]))
 		facts[FACT_CALL_SITE] =
-			session__frame(areas->origins->session, values[F_CALL_SITE]);
-	origins__describe(areas->origins, areas->ledger, sample, values[F_FLAGS], facts);
+			session__frame(areas->origins->session, sample__field(sample, &fields[F_CALL_SITE]));
+	origins__describe(areas->origins, areas->ledger, sample, sample__field(sample, &fields[F_FLAGS]), facts);
 	site = ledger__site(areas->ledger, facts);
-	if (!values[F_PTR]) {
+	if (!sample__field(sample, &fields[F_PTR])) {
 		ledger__fail(areas->ledger, site);
 		return true;
 	}
-	place = find(areas, values[F_PTR]);
+	place = find(areas, sample__field(sample, &fields[F_PTR]));
 	if (place.object->address)
 		release(areas, place.object, false, sample);
 	ledger__charge(areas->ledger,
 		       (struct charge){ site, false, facts[FACT_SIZE], sample->time });
 	objects__put(&areas->objects, place,
-		     (struct object){ values[F_PTR], sample->time, site, sample->cpu });
+		     (struct object){ sample__field(sample, &fields[F_PTR]), sample->time, site, sample->cpu });
 	return true;
 }
 
-static bool on_free(void *ctx, const struct sample *sample, const u64 *values)
+static bool on_free(void *ctx, const struct sample *sample, const struct field_reader *fields)
 {
 	struct areas *areas = ctx;
-	struct object_place place = find(areas, values[F_PTR]);
+	struct object_place place = find(areas, sample__field(sample, &fields[F_PTR]));
 
 	areas->events++;
 	if (!place.object->address) {
-		areas->ledger->unmatched_frees += values[F_PTR] != 0;
+		areas->ledger->unmatched_frees += sample__field(sample, &fields[F_PTR]) != 0;
 		return true;
 	}
 	release(areas, place.object, true, sample);

@@ -18,6 +18,8 @@ void books__delete(struct books *books)
 	flag_names__exit(&books->keys.gfp);
 	map__exit(&books->keys.gfp_spellings);
 	map__exit(&books->keys.function_sizes);
+	map__exit(&books->keys.reduced_frames);
+	map__exit(&books->keys.frame_lines);
 	lessons__exit(&books->keys.lessons);
 	line_finder__delete(books->keys.lines);
 	interner__exit(&books->keys.reclaimable);

@@ -84,8 +84,8 @@ const char *cache__name(struct key_context *ctx, const u64 *facts)
 	if (!name && facts[FACT_CACHE])
 		name = lessons__answer(&ctx->lessons, cache__question(0, facts[FACT_SIZE]));
 	if (!name && facts[FACT_CACHE] && facts[FACT_SIZE])
-		name = by_size = xasprintf("[%llu-byte cache]", facts[FACT_SIZE]);
-	return key_context__text(ctx, name);
+		by_size = xasprintf("[%llu-byte cache]", facts[FACT_SIZE]);
+	return key_context__text(ctx, name ? name : by_size);
 }
 
 void cache__set_reclaimable(struct key_context *ctx, const char *names)

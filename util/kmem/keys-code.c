@@ -45,7 +45,7 @@ static u64 area_caller(struct key_context *ctx, const u64 *facts)
 	return callers__caller(ctx->stacks, facts);
 }
 
-u32 frame__reduce(struct key_context *ctx, u32 id, bool with_offset, bool with_module)
+static u32 reduce(struct key_context *ctx, u32 id, bool with_offset, bool with_module)
 {
 	const struct frame *frame = stacks__frame(ctx->stacks, id);
 	struct frame kept = { .function = frame->function,
@@ -56,6 +56,15 @@ u32 frame__reduce(struct key_context *ctx, u32 id, bool with_offset, bool with_m
 	else if (with_offset)
 		kept.offset = frame->offset;
 	return stacks__add_frame(ctx->stacks, &kept);
+}
+
+u32 frame__reduce(struct key_context *ctx, u32 id, bool with_offset, bool with_module)
+{
+	u64 key = (u64)id << 2 | with_offset << 1 | with_module;
+
+	if (!map__get(&ctx->reduced_frames, key))
+		map__put(&ctx->reduced_frames, key, reduce(ctx, id, with_offset, with_module));
+	return (u32)map__get(&ctx->reduced_frames, key);
 }
 
 static u64 function_of(struct key_context *ctx, const u64 *facts)
@@ -97,18 +106,34 @@ static u64 stack_of(struct key_context *ctx, const u64 *facts)
 	return stacks__add(ctx->stacks, (struct stack){ frames, stack.depth });
 }
 
+/* Stacks share most of their frames. */
+static const char *line_of(struct key_context *ctx, u32 frame)
+{
+	if (!map__get(&ctx->frame_lines, frame)) {
+		AUTO_FREE char *label =
+			frame__label(stacks__frame(ctx->stacks, frame), !ctx->across_builds, true);
+
+		label[strcspn(label, "\n")] = '\0';
+		map__put_pointer(&ctx->frame_lines, frame, key_context__text(ctx, label));
+	}
+	return map__get_pointer(&ctx->frame_lines, frame);
+}
+
 const char *stack__show(struct key_context *ctx, struct stack stack, struct table *table)
 {
-	AUTO(buffer__exit) struct buffer lines = { 0 };
+	size_t size = 0;
+	char *text, *end;
 
+	for (size_t i = 0; i < stack.depth; i++)
+		size += strlen(line_of(ctx, stack.frames[i])) + 1;
+	if (!size)
+		return NULL;
+	text = end = arena__alloc(&table->memory, size);
 	for (size_t i = 0; i < stack.depth; i++) {
-		AUTO_FREE char *label = frame__label(stacks__frame(ctx->stacks, stack.frames[i]),
-						     !ctx->across_builds, true);
-
-		buffer__put(&lines, "\n", i != 0);
-		buffer__put(&lines, label, strcspn(label, "\n"));
+		end = stpcpy(end, line_of(ctx, stack.frames[i]));
+		*end++ = i + 1 < stack.depth ? '\n' : '\0';
 	}
-	return stack.depth ? table__text(table, buffer__string(&lines)) : NULL;
+	return text;
 }
 
 static void show_stack(struct key_context *ctx, u64 value, struct table *table, union cell *cells)

@@ -21,6 +21,8 @@ struct key_context {
 	struct flag_names gfp;
 	struct map gfp_spellings; /* by mask: the text, from an input that gives one and no table */
 	struct map function_sizes; /* by frame, from a dump: up to the next symbol */
+	struct map reduced_frames; /* these two only save work */
+	struct map frame_lines;
 	struct lessons lessons;
 	const struct symbol_options *symbols; /* where debug information may be */
 	const struct kernel *kernel;	      /* NULL unless the input is a recording */

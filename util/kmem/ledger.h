@@ -88,7 +88,7 @@ void ledger__age(struct ledger *ledger, u32 site, u64 age);
 /* After the last event, makes every row's `at_peak` true. */
 void ledger__finish(struct ledger *ledger);
 
-u32 ledger__new_site(struct ledger *ledger, const u64 *facts);
+u32 ledger__new_site(struct ledger *ledger, const u64 *given);
 
 static inline bool ledger__wants(const struct ledger *ledger, enum fact fact)
 {

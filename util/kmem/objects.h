@@ -57,6 +57,16 @@ static inline u32 object_shard__next(const struct object_shard *shard, u32 at)
 	return at + 1 == shard->size ? 0 : at + 1;
 }
 
+static inline void objects__prefetch(const struct objects *objects, u64 address)
+{
+	u64 hash = hash__word(objects->seed, address);
+	const struct object_shard *shard = &objects->shards[hash >> (64 - OBJECT_SHARD_BITS)];
+	const struct object *home = &shard->slots[object_shard__home(shard, hash)];
+
+	__builtin_prefetch(home);
+	__builtin_prefetch(home + 1);
+}
+
 static inline struct object_place objects__find(struct objects *objects, u64 address)
 {
 	u64 hash = hash__word(objects->seed, address);

@@ -88,7 +88,7 @@ void origins__describe(struct origins *origins, const struct ledger *ledger,
 		facts[FACT_LOADING] = map__get(&origins->loading, sample->tid);
 }
 
-static bool on_enter(void *ctx, const struct sample *sample, const u64 *values UNUSED)
+static bool on_enter(void *ctx, const struct sample *sample, const struct field_reader *fields UNUSED)
 {
 	struct origins *origins = ctx;
 
@@ -96,7 +96,7 @@ static bool on_enter(void *ctx, const struct sample *sample, const u64 *values U
 	return true;
 }
 
-static bool on_leave(void *ctx, const struct sample *sample, const u64 *values UNUSED)
+static bool on_leave(void *ctx, const struct sample *sample, const struct field_reader *fields UNUSED)
 {
 	struct origins *origins = ctx;
 
@@ -105,17 +105,17 @@ static bool on_leave(void *ctx, const struct sample *sample, const u64 *values U
 }
 
 /* The name comes only once the module's own memory has been taken. */
-static bool on_load(void *ctx, const struct sample *sample, const u64 *values)
+static bool on_load(void *ctx, const struct sample *sample, const struct field_reader *fields)
 {
 	struct origins *origins = ctx;
 	u64 question = map__get(&origins->loading, sample->tid);
 
 	if (!question || question == map__get(&origins->named, sample->tid))
-		on_enter(ctx, sample, values);
+		on_enter(ctx, sample, fields);
 	question = map__get(&origins->loading, sample->tid);
 	map__put(&origins->named, sample->tid, question);
 	lessons__learn(origins->lessons, question,
-		       sample__string(sample, values[0]) ?: UNKNOWN_LABEL);
+		       sample__string(sample, sample__field(sample, &fields[0])) ?: UNKNOWN_LABEL);
 	return true;
 }
 

@@ -105,16 +105,19 @@ static void learn_stride(struct pages *pages, u64 pointer)
 }
 
 /* The block's first page, or NO_PFN for none. False if the event makes no sense. */
-static bool read_block(struct pages *pages, const u64 *values, u64 *start)
+static bool read_block(struct pages *pages, const struct sample *sample,
+		       const struct field_reader *fields, u64 *start)
 {
 	pages->events++;
-	*start = values[F_PFN];
+	*start = sample__field(sample, &fields[F_PFN]);
 	if (*start == FIELD_ABSENT) {
-		*start = values[F_PAGE] ? values[F_PAGE] : NO_PFN;
-		if (values[F_PAGE])
+		*start = sample__field(sample, &fields[F_PAGE])
+				 ? sample__field(sample, &fields[F_PAGE])
+				 : NO_PFN;
+		if (sample__field(sample, &fields[F_PAGE]))
 			learn_stride(pages, *start);
 	}
-	return values[F_ORDER] <= MAX_ORDER && *start != FIELD_ABSENT &&
+	return sample__field(sample, &fields[F_ORDER]) <= MAX_ORDER && *start != FIELD_ABSENT &&
 	       (*start == NO_PFN || *start < HIGHEST_PAGE);
 }
 
@@ -142,39 +145,42 @@ static enum migratetype migratetype_of(const struct pages *pages, u64 value)
 	return value == 5 ? MIGRATE_CMA_OR_ISOLATED : MIN(value, MIGRATE_UNKNOWN);
 }
 
-static u32 site_of(struct pages *pages, const struct sample *sample, const u64 *values, u64 start)
+static u32 site_of(struct pages *pages, const struct sample *sample,
+		   const struct field_reader *fields, u64 start)
 {
 	u64 facts[NR_FACTS] = {
-		[FACT_SIZE] = pages->page_size << values[F_ORDER],
+		[FACT_SIZE] = pages->page_size << sample__field(sample, &fields[F_ORDER]),
 		[FACT_ADDRESS] = start,
-		[FACT_ORDER] = values[F_ORDER],
-		[FACT_GFP] = values[F_GFP],
-		[FACT_MIGRATETYPE] = migratetype_of(pages, values[F_MIGRATETYPE]),
+		[FACT_ORDER] = sample__field(sample, &fields[F_ORDER]),
+		[FACT_GFP] = sample__field(sample, &fields[F_GFP]),
+		[FACT_MIGRATETYPE] =
+			migratetype_of(pages, sample__field(sample, &fields[F_MIGRATETYPE])),
 	};
 
 	if (pages->ledger->wanted & ORIGIN_FACTS)
-		origins__describe(pages->origins, pages->ledger, sample, values[F_FLAGS], facts);
+		origins__describe(pages->origins, pages->ledger, sample,
+				  sample__field(sample, &fields[F_FLAGS]), facts);
 	return ledger__site(pages->ledger, facts);
 }
 
-static bool on_alloc(void *ctx, const struct sample *sample, const u64 *values)
+static bool on_alloc(void *ctx, const struct sample *sample, const struct field_reader *fields)
 {
 	struct pages *pages = ctx;
 	u32 site, count;
 	u64 start;
 
-	if (!read_block(pages, values, &start))
+	if (!read_block(pages, sample, fields, &start))
 		return false;
 	/* A bulk call tells of its whole array, some of which was filled before, or through the
 	 * tracepoint. */
-	if (values[F_BULK] && ranges__holds(&pages->ranges, start))
+	if (sample__field(sample, &fields[F_BULK]) && ranges__holds(&pages->ranges, start))
 		return true;
-	site = site_of(pages, sample, values, start);
+	site = site_of(pages, sample, fields, start);
 	if (start == NO_PFN) {
 		ledger__fail(pages->ledger, site);
 		return true;
 	}
-	count = 1U << values[F_ORDER];
+	count = 1U << sample__field(sample, &fields[F_ORDER]);
 	release(pages, start, count, false, sample->time);
 	ranges__add(&pages->ranges, start, count, site, sample->time);
 	ledger__charge(pages->ledger,
@@ -182,15 +188,15 @@ static bool on_alloc(void *ctx, const struct sample *sample, const u64 *values)
 	return true;
 }
 
-static bool on_free(void *ctx, const struct sample *sample, const u64 *values)
+static bool on_free(void *ctx, const struct sample *sample, const struct field_reader *fields)
 {
 	struct pages *pages = ctx;
 	u64 start, released;
 	u32 count;
 
-	if (!read_block(pages, values, &start) || start == NO_PFN)
+	if (!read_block(pages, sample, fields, &start) || start == NO_PFN)
 		return false;
-	count = 1U << values[F_ORDER];
+	count = 1U << sample__field(sample, &fields[F_ORDER]);
 	released = release(pages, start, count, true, sample->time);
 	pages->free_requests++;
 	pages->free_request_bytes += count * pages->page_size;

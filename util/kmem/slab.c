@@ -60,40 +60,66 @@ void slab__exit(struct slab *slab)
 	cache_names__exit(&slab->cache_names);
 }
 
-static u64 cache_of(struct slab *slab, const struct sample *sample, const u64 *values,
-		    bool is_kmalloc)
+static u64 cache_of(struct slab *slab, const struct sample *sample,
+		    const struct field_reader *fields, bool is_kmalloc)
 {
 	struct key_context *ctx = slab->ledger->ctx;
 	const char *name =
-		is_kmalloc ? cache_names__of_kmalloc(&slab->cache_names, ctx, values[F_REQUESTED],
-						     values[F_ALLOCATED], values[F_GFP],
+		is_kmalloc ? cache_names__of_kmalloc(&slab->cache_names, ctx,
+						     sample__field(sample, &fields[F_REQUESTED]),
+						     sample__field(sample, &fields[F_ALLOCATED]),
+						     sample__field(sample, &fields[F_GFP]),
 						     slab->largest_small / 2)
-			   : key_context__text(ctx, sample__string(sample, values[F_NAME]));
+			   : key_context__text(
+				     ctx, sample__string(sample,
+							 sample__field(sample, &fields[F_NAME])));
 
 	return name ? fact__of_text(name)
-		    : cache__question(values[F_CALL_SITE], values[F_ALLOCATED]);
+		    : cache__question(sample__field(sample, &fields[F_CALL_SITE]),
+				      sample__field(sample, &fields[F_ALLOCATED]));
 }
 
-static inline u32 site_of(struct slab *slab, const struct sample *sample, const u64 *values,
-			  bool is_kmalloc)
+static u32 find_site(struct slab *slab, const struct sample *sample,
+		     const struct field_reader *fields, bool is_kmalloc)
 {
 	struct ledger *ledger = slab->ledger;
 	u64 facts[NR_FACTS];
 
-	facts[FACT_SIZE] = values[F_ALLOCATED];
-	facts[FACT_ADDRESS] = values[F_PTR];
-	facts[FACT_GFP] = values[F_GFP];
-	facts[FACT_NODE] = values[F_NODE];
+	facts[FACT_SIZE] = sample__field(sample, &fields[F_ALLOCATED]);
+	facts[FACT_ADDRESS] = sample__field(sample, &fields[F_PTR]);
+	facts[FACT_GFP] = sample__field(sample, &fields[F_GFP]);
+	facts[FACT_NODE] = sample__field(sample, &fields[F_NODE]);
 	facts[FACT_ORDER] = facts[FACT_MIGRATETYPE] = 0;
 	if (ledger__wants(ledger, FACT_CALL_SITE))
-		facts[FACT_CALL_SITE] = likely(values[F_CALL_SITE])
-						? session__frame(slab->session, values[F_CALL_SITE])
-						: origins__caller(slab->origins, sample);
+		facts[FACT_CALL_SITE] =
+			likely(sample__field(sample, &fields[F_CALL_SITE]))
+				? session__frame(slab->session,
+						 sample__field(sample, &fields[F_CALL_SITE]))
+				: origins__caller(slab->origins, sample);
 	if (ledger__wants(ledger, FACT_CACHE))
-		facts[FACT_CACHE] = cache_of(slab, sample, values, is_kmalloc);
+		facts[FACT_CACHE] = cache_of(slab, sample, fields, is_kmalloc);
 	if (ledger->wanted & ORIGIN_FACTS)
-		origins__describe(slab->origins, ledger, sample, values[F_FLAGS], facts);
+		origins__describe(slab->origins, ledger, sample,
+				  sample__field(sample, &fields[F_FLAGS]), facts);
 	return ledger__site(ledger, facts);
+}
+
+static ALWAYS_INLINE u32 site_of(struct slab *slab, const struct sample *sample,
+				 const struct field_reader *fields, bool is_kmalloc)
+{
+	u64 call_site = sample__field(sample, &fields[F_CALL_SITE]),
+	    size = sample__field(sample, &fields[F_ALLOCATED]), layout = slab->session->layout + 1;
+	struct recent_site *recent =
+		&slab->recent[(call_site ^ call_site >> 9 ^ size >> 3) % RECENT_SITES];
+
+	if ((slab->ledger->wanted & ~(BIT(FACT_SIZE) | BIT(FACT_CALL_SITE))) ||
+	    unlikely(!call_site))
+		return find_site(slab, sample, fields, is_kmalloc);
+	if (unlikely(recent->call_site != call_site || recent->size != size ||
+		     recent->layout != layout))
+		*recent = (struct recent_site){ call_site, size, layout,
+						find_site(slab, sample, fields, is_kmalloc) };
+	return recent->site;
 }
 
 static void learn_cache(struct slab *slab, u32 site, const char *name)
@@ -105,8 +131,8 @@ static void learn_cache(struct slab *slab, u32 site, const char *name)
 		lessons__learn(&slab->ledger->ctx->lessons, facts[FACT_CACHE], name);
 }
 
-static inline void release(struct slab *slab, const struct object *object, bool seen,
-			   const struct sample *sample)
+static ALWAYS_INLINE void release(struct slab *slab, const struct object *object, bool seen,
+				  const struct sample *sample)
 {
 	u64 size;
 
@@ -121,28 +147,30 @@ static inline void release(struct slab *slab, const struct object *object, bool 
 		twice__forget(&slab->twice, object->address);
 }
 
-static inline bool allocate(struct slab *slab, const struct sample *sample, const u64 *values,
-			    bool is_kmalloc)
+static ALWAYS_INLINE bool allocate(struct slab *slab, const struct sample *sample,
+				   const struct field_reader *fields, bool is_kmalloc)
 {
-	bool is_large = is_kmalloc && values[F_ALLOCATED] > slab->largest_small;
-	struct large_kmalloc event = { values[F_PTR], sample->tid };
+	u64 requested = sample__field(sample, &fields[F_REQUESTED]),
+	    size = sample__field(sample, &fields[F_ALLOCATED]);
+	u64 node = sample__field(sample, &fields[F_NODE]);
+	bool is_large = is_kmalloc && size > slab->largest_small;
+	struct large_kmalloc event = { sample__field(sample, &fields[F_PTR]), sample->tid };
 	struct object_place place;
 
 	slab->events++;
 	if (unlikely(event.address <= ZERO_SIZE_PTR)) {
 		if (!event.address)
-			ledger__fail(slab->ledger, site_of(slab, sample, values, is_kmalloc));
+			ledger__fail(slab->ledger, site_of(slab, sample, fields, is_kmalloc));
 		return true;
 	}
-	if (unlikely((values[F_REQUESTED] | values[F_ALLOCATED]) >= LARGEST_OBJECT))
+	if (unlikely((requested | size) >= LARGEST_OBJECT))
 		return false;
 	place = objects__find(&slab->objects, event.address);
 	event.charge = (struct charge){
-		.site = site_of(slab, sample, values, is_kmalloc),
-		.cross_node =
-			(s64)values[F_NODE] >= 0 &&
-			values[F_NODE] != env__cpu_node(&slab->session->source->env, sample->cpu),
-		.requested = values[F_REQUESTED],
+		.site = site_of(slab, sample, fields, is_kmalloc),
+		.cross_node = (s64)node >= 0 &&
+			      node != env__cpu_node(&slab->session->source->env, sample->cpu),
+		.requested = requested,
 		.time = sample->time,
 	};
 	if (unlikely(place.object->address) &&
@@ -158,33 +186,36 @@ static inline bool allocate(struct slab *slab, const struct sample *sample, cons
 	return true;
 }
 
-static bool on_kmalloc(void *slab, const struct sample *sample, const u64 *values)
+static bool on_kmalloc(void *slab, const struct sample *sample, const struct field_reader *fields)
 {
-	return allocate(slab, sample, values, true);
+	return allocate(slab, sample, fields, true);
 }
 
-static bool on_cache_alloc(void *slab, const struct sample *sample, const u64 *values)
+static bool on_cache_alloc(void *slab, const struct sample *sample,
+			   const struct field_reader *fields)
 {
-	return allocate(slab, sample, values, false);
+	return allocate(slab, sample, fields, false);
 }
 
 /* kfree() may release a cache's object, so one table serves both kinds. */
-static bool on_free(void *ctx, const struct sample *sample, const u64 *values)
+static bool on_free(void *ctx, const struct sample *sample, const struct field_reader *fields)
 {
 	struct slab *slab = ctx;
+	u64 address = sample__field(sample, &fields[F_PTR]);
 	struct object_place place;
 
 	slab->events++;
-	if (values[F_PTR] <= ZERO_SIZE_PTR)
+	if (address <= ZERO_SIZE_PTR)
 		return true;
-	place = objects__find(&slab->objects, values[F_PTR]);
+	place = objects__find(&slab->objects, address);
 	if (unlikely(!place.object->address)) {
 		slab->ledger->unmatched_frees++;
 		return true;
 	}
-	if (slab->learns_caches && values[F_NAME] && ledger__wants(slab->ledger, FACT_CACHE) &&
+	if (ledger__wants(slab->ledger, FACT_CACHE) && slab->learns_caches &&
 	    place.object->site != FREED_SITE)
-		learn_cache(slab, place.object->site, sample__string(sample, values[F_NAME]));
+		learn_cache(slab, place.object->site,
+			    sample__string(sample, sample__field(sample, &fields[F_NAME])));
 	release(slab, place.object, true, sample);
 	objects__remove(&slab->objects, place);
 	return true;
@@ -194,10 +225,11 @@ static bool on_free(void *ctx, const struct sample *sample, const u64 *values)
  * kfree_rcu() counts as the free, since the real one may never be seen. The
  * address is remembered, so that the real one is not taken for an unmatched free.
  */
-static bool on_free_later(void *ctx, const struct sample *sample, const u64 *values)
+static bool on_free_later(void *ctx, const struct sample *sample, const struct field_reader *fields)
 {
 	struct slab *slab = ctx;
-	struct object_place place = objects__find(&slab->objects, values[F_PTR]);
+	struct object_place place =
+		objects__find(&slab->objects, sample__field(sample, &fields[F_PTR]));
 
 	slab->events++;
 	if (place.object->address) {
@@ -208,10 +240,11 @@ static bool on_free_later(void *ctx, const struct sample *sample, const u64 *val
 }
 
 /* When sampling: an allocation that was not picked took a picked one's address. */
-static bool on_reuse(void *ctx, const struct sample *sample, const u64 *values)
+static bool on_reuse(void *ctx, const struct sample *sample, const struct field_reader *fields)
 {
 	struct slab *slab = ctx;
-	struct object_place place = objects__find(&slab->objects, values[F_PTR]);
+	struct object_place place =
+		objects__find(&slab->objects, sample__field(sample, &fields[F_PTR]));
 
 	if (place.object->address) {
 		release(slab, place.object, false, sample);
@@ -220,17 +253,22 @@ static bool on_reuse(void *ctx, const struct sample *sample, const u64 *values)
 	return true;
 }
 
+static void expect(const void *slab, u64 address)
+{
+	objects__prefetch(&((const struct slab *)slab)->objects, address);
+}
+
 const struct tracepoint_handler slab_handlers[] = {
-	{ "kmem:kmalloc", alloc_fields, on_kmalloc },
-	{ "kmem:kmalloc_node", alloc_fields, on_kmalloc },
-	{ "kmem:kmem_cache_alloc", alloc_fields, on_cache_alloc },
-	{ "kmem:kmem_cache_alloc_node", alloc_fields, on_cache_alloc },
+	{ "kmem:kmalloc", alloc_fields, on_kmalloc, expect },
+	{ "kmem:kmalloc_node", alloc_fields, on_kmalloc, expect },
+	{ "kmem:kmem_cache_alloc", alloc_fields, on_cache_alloc, expect },
+	{ "kmem:kmem_cache_alloc_node", alloc_fields, on_cache_alloc, expect },
 	{ "kmperf:kmalloc", alloc_fields, on_kmalloc },
 	{ "kmperf:slab_alloc", alloc_fields, on_cache_alloc },
 	{ "kmperf:slab_free", free_fields, on_free },
 	{ "kmperf:kfree_rcu", free_fields, on_free_later },
 	{ "kmperf:slab_reused", free_fields, on_reuse },
-	{ "kmem:kfree", free_fields, on_free },
-	{ "kmem:kmem_cache_free", free_fields, on_free },
+	{ "kmem:kfree", free_fields, on_free, expect },
+	{ "kmem:kmem_cache_free", free_fields, on_free, expect },
 	{ 0 },
 };

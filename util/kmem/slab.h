@@ -7,6 +7,16 @@
 #include "util/kmem/origin.h"
 #include "util/kmem/twice.h"
 
+#define RECENT_SITES 512
+
+/* Where only the call site and the size are wanted, these spare two hash lookups. */
+struct recent_site {
+	u64 call_site;
+	u64 size;
+	u64 layout; /* the session's, plus one */
+	u32 site;
+};
+
 struct slab {
 	struct session *session;
 	struct origins *origins;
@@ -17,6 +27,7 @@ struct slab {
 	struct twice twice;
 	u64 largest_small; /* bytes; a kmalloc above this goes to the page allocator */
 	u64 events;
+	struct recent_site recent[RECENT_SITES];
 };
 
 /* Their context is a struct slab. */

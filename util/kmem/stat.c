@@ -224,7 +224,7 @@ static void add_section(const struct part *part, const struct analysis *analysis
 		fill(part, part->groupings[t], table);
 		sort(part, t, table);
 	}
-	if (part->which != ALLOCATOR_PAGE)
+	if (!part->orders)
 		return;
 	facts__add_number(summary, "bytes_unmatched", COL_BYTES, part->ledger->unmatched_bytes);
 	facts__add_number(summary, "free_requests", COL_COUNT, analysis->pages.free_requests);

@@ -213,20 +213,3 @@ void capture__look(struct capture *capture)
 			ring__look(&slot->ring);
 	}
 }
-
-bool capture__next_round(struct capture *capture, struct buffer *out)
-{
-	size_t before = out->nr;
-	u64 until = UINT64_MAX;
-
-	vec__for_each(slot, &capture->rings) {
-		u64 time = ring__time_after(&slot->ring, capture->round_share);
-
-		until = MIN(until, time);
-	}
-	vec__for_each(slot, &capture->rings) {
-		if (ring__waiting(&slot->ring))
-			ring__take(&slot->ring, until, out);
-	}
-	return out->nr > before;
-}

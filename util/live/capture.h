@@ -14,7 +14,8 @@ struct capture_config {
 
 struct cpu_ring {
 	struct ring ring;
-	int fd; /* of the event that owns it */
+	int fd;	       /* of the event that owns it */
+	size_t taking; /* bytes, in the round being taken */
 };
 
 struct capture {
@@ -41,11 +42,6 @@ int capture__watch(struct capture *capture, int fd, struct error *err);
 bool capture__wait(struct capture *capture, int timeout_ms);
 /* Begins a pass: notes what the rings hold now. */
 void capture__look(struct capture *capture);
-/*
- * Appends the next round of the pass, without its mark; false when none is left.
- * A backlog is split by time into rounds of a few megabytes, as readers hold two.
- */
-bool capture__next_round(struct capture *capture, struct buffer *out);
 
 /* The ring size for each of `cpus` CPUs, on a machine with `memory` bytes. */
 size_t capture__default_ring_size(u64 memory, size_t cpus, bool tracepoints);

@@ -125,12 +125,17 @@ static int open_output(struct recorder *rec, struct error *err)
 /* After the command is forked, which is to inherit neither threads nor priority. */
 static int start_threads(struct recorder *rec, struct record_plan *plan, struct error *err)
 {
-	struct worker *const workers[] = { &rec->writer.packer.worker, &rec->writer.syncer, NULL };
+	struct worker *workers[MAX_DRAIN_THREADS + 3] = { &rec->writer.packer.worker,
+							  &rec->writer.syncer };
 
 	if (getpriority(PRIO_PROCESS, 0) > DRAINING_NICE)
 		setpriority(PRIO_PROCESS, 0, DRAINING_NICE);
-	return writer__start(&rec->writer, plan->compression, err)
-		       ?: self__exclude(&plan->events, workers, err);
+	for (size_t i = 0; i < MAX_DRAIN_THREADS; i++)
+		workers[i + 2] = &rec->drain.shares[i].worker;
+	if (writer__start(&rec->writer, plan->compression, err) ||
+	    drain__start(&rec->drain, plan->drain_threads, rec->target.cpus.nr, err))
+		return -1;
+	return self__exclude(&plan->events, workers, err);
 }
 
 int recorder__start(struct recorder *rec, struct record_plan *plan, struct error *err)
@@ -160,7 +165,7 @@ static void drain(struct recorder *rec)
 	capture__look(&rec->capture);
 	kernel_notes__update(&rec->kernel);
 	kmem_recording__tick(&rec->kmem, clock__nsec(LIVE_CLOCK), rec->stopped);
-	while (capture__next_round(&rec->capture, &rec->records))
+	while (drain__next_round(&rec->drain, &rec->capture, &rec->records))
 		write_round(rec);
 	/* Notes alone make no round: its mark would release samples too early. */
 	if (rec->records.nr)
@@ -264,6 +269,7 @@ void recorder__exit(struct recorder *rec)
 	stop_workload(rec);
 	kernel_notes__exit(&rec->kernel);
 	kmem_recording__exit(&rec->kmem);
+	drain__exit(&rec->drain);
 	capture__exit(&rec->capture);
 	writer__exit(&rec->writer);
 	target__exit(&rec->target);

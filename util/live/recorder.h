@@ -4,7 +4,7 @@
 
 #include "util/data/write.h"
 #include "util/live/build-ids.h"
-#include "util/live/capture.h"
+#include "util/live/drain.h"
 #include "util/live/kernel-notes.h"
 #include "util/live/kmem-recording.h"
 #include "util/live/workload.h"
@@ -18,11 +18,12 @@ struct record_plan {
 	struct workload_manner manner;
 	u64 settle;			/* how long to go on after the command, in nanoseconds */
 	const struct kmem_choice *kmem; /* or NULL */
-	bool system_wide;   /* not the command alone; implied by `cpus`, and by no command */
-	size_t ring_size;   /* 0: chosen from the machine */
-	u64 duration;	    /* in nanoseconds; 0: no limit */
-	int compression;    /* zstd's level; 0: none */
-	const char *output; /* "-": standard output */
+	bool system_wide;     /* not the command alone; implied by `cpus`, and by no command */
+	size_t drain_threads; /* 0: chosen from the machine */
+	size_t ring_size;     /* 0: chosen from the machine */
+	u64 duration;	      /* in nanoseconds; 0: no limit */
+	int compression;      /* zstd's level; 0: none */
+	const char *output;   /* "-": standard output */
 };
 
 struct record_progress {
@@ -39,6 +40,7 @@ struct recorder {
 	struct workload workload;
 	struct target target;
 	struct capture capture;
+	struct drain drain;
 	struct writer writer;
 	struct feature_set features;
 	struct mapped_files mapped;

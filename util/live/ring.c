@@ -58,17 +58,30 @@ u64 ring__time_after(const struct ring *ring, size_t bytes)
 	return latest;
 }
 
-void ring__take(struct ring *ring, u64 time, struct buffer *out)
+size_t ring__bytes_until(const struct ring *ring, u64 time)
 {
 	u64 end = time == UINT64_MAX ? ring->head : ring->tail;
-	size_t size, before_wrap;
 
 	for (u64 next = end; next < ring->head && step(ring, &next) <= time;)
 		end = next;
-	size = (size_t)(end - ring->tail);
-	before_wrap = MIN(size, ring->size - (size_t)(ring->tail & (ring->size - 1)));
-	buffer__put(out, ring__at(ring, ring->tail), before_wrap);
-	buffer__put(out, ring->data, size - before_wrap);
-	ring->tail = end;
-	__atomic_store_n(&ring->control->data_tail, end, __ATOMIC_RELEASE);
+	return (size_t)(end - ring->tail);
+}
+
+void ring__move(struct ring *ring, size_t size, u8 *to)
+{
+	size_t before_wrap = MIN(size, ring->size - (size_t)(ring->tail & (ring->size - 1)));
+
+	memcpy(to, ring__at(ring, ring->tail), before_wrap);
+	memcpy(to + before_wrap, ring->data, size - before_wrap);
+	ring->tail += size;
+	__atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
+}
+
+void ring__take(struct ring *ring, u64 time, struct buffer *out)
+{
+	size_t size = ring__bytes_until(ring, time);
+
+	vec__reserve(out, size);
+	ring__move(ring, size, out->at + out->nr);
+	out->nr += size;
 }

@@ -23,6 +23,9 @@ void ring__look(struct ring *ring);
 u64 ring__time_after(const struct ring *ring, size_t bytes);
 /* Moves records to `out`, up to the first that is later than `time`, and frees their space. */
 void ring__take(struct ring *ring, u64 time, struct buffer *out);
+/* The same in two steps, so that several threads can fill one buffer. */
+size_t ring__bytes_until(const struct ring *ring, u64 time);
+void ring__move(struct ring *ring, size_t size, u8 *to);
 
 static inline size_t ring__waiting(const struct ring *ring)
 {

@@ -2,6 +2,7 @@
 #include "util/session/order.h"
 
 #define STREAM_SHIFT 48
+#define RUN_WEIGHT (sizeof(struct run) + sizeof(struct run_head))
 
 static u64 weight(const struct chunk *chunk)
 {
@@ -16,16 +17,18 @@ static void release_spent(struct order *order)
 		return;
 	order->held -= weight(held->chunk);
 	order->release(order->ctx, held->chunk);
+	free(held->runs);
 	free(held);
 }
 
 /* The run's last record is still to be used, so its chunk is released one turn later. */
 void order__end_run(struct order *order)
 {
-	struct held_chunk *held = order->heap.at[0].held;
+	struct held_chunk *held = order->heap.at->run->held;
 
-	order->heap.at[0] = order->heap.at[--order->heap.nr];
-	order->held -= sizeof(struct run);
+	order->heap.nr--;
+	order__sink(order, order->heap.at[order->heap.nr]);
+	order->held -= RUN_WEIGHT;
 	if (--held->runs_left)
 		return;
 	release_spent(order);
@@ -41,19 +44,35 @@ void order__exit(struct order *order)
 	vec__exit(&order->promises);
 }
 
-static void add_run(struct order *order, struct held_chunk *held, const struct chunk_entry *first,
-		    const struct chunk_entry *end)
+static void add_run(struct order *order, struct run *run)
 {
-	u64 rank = (u64)held->chunk->stream << STREAM_SHIFT | order->arrivals++;
-	struct run run = { first->time, rank, first, end, held->chunk->data.at, held };
+	struct run_head head = { run->next->time, run };
 	size_t at = order->heap.nr;
 
-	vec__push(&order->heap, run);
-	for (; at && run__before(&run, &order->heap.at[(at - 1) / 2]); at = (at - 1) / 2)
+	vec__push(&order->heap, head);
+	for (; at && run_head__before(head, order->heap.at[(at - 1) / 2]); at = (at - 1) / 2)
 		order->heap.at[at] = order->heap.at[(at - 1) / 2];
-	order->heap.at[at] = run;
-	order->held += sizeof(run);
-	held->runs_left++;
+	order->heap.at[at] = head;
+	order->held += RUN_WEIGHT;
+}
+
+static void find_runs(struct order *order, struct held_chunk *held)
+{
+	const struct chunk *chunk = held->chunk;
+	const struct chunk_entry *entry = chunk->entries.at, *end = entry + chunk->entries.nr;
+	VEC(struct run) runs = { 0 };
+
+	while (entry < end) {
+		struct run run = { (u64)chunk->stream << STREAM_SHIFT | order->arrivals++, entry,
+				   .data = chunk->data.at, .held = held };
+
+		while (++entry < end && entry->time >= entry[-1].time)
+			;
+		run.end = entry;
+		vec__push(&runs, run);
+	}
+	held->runs = runs.at;
+	held->runs_left = runs.nr;
 }
 
 static void keep_promises(struct order *order, const struct chunk *chunk)
@@ -77,7 +96,6 @@ static void keep_promises(struct order *order, const struct chunk *chunk)
 
 void order__add(struct order *order, struct chunk *chunk)
 {
-	const struct chunk_entry *first = chunk->entries.at, *end;
 	struct held_chunk *held;
 
 	keep_promises(order, chunk);
@@ -88,14 +106,9 @@ void order__add(struct order *order, struct chunk *chunk)
 	held = xcalloc(1, sizeof(*held));
 	held->chunk = chunk;
 	order->held += weight(chunk);
-	end = first + chunk->entries.nr;
-	for (const struct chunk_entry *entry = first + 1; entry < end; entry++) {
-		if (entry->time < entry[-1].time) {
-			add_run(order, held, first, entry);
-			first = entry;
-		}
-	}
-	add_run(order, held, first, end);
+	find_runs(order, held);
+	for (size_t i = 0; i < held->runs_left; i++)
+		add_run(order, &held->runs[i]);
 }
 
 void order__flush(struct order *order)
@@ -103,9 +116,11 @@ void order__flush(struct order *order)
 	order->limit = UINT64_MAX;
 }
 
-static int compare_runs(const void *a, const void *b)
+static int compare_runs(const void *left, const void *right)
 {
-	return run__before(b, a) - run__before(a, b);
+	const struct run_head *a = left, *b = right;
+
+	return run_head__before(*b, *a) - run_head__before(*a, *b);
 }
 
 void order__relieve(struct order *order)
@@ -113,5 +128,5 @@ void order__relieve(struct order *order)
 	/* A sorted array is still a heap. */
 	vec__sort(&order->heap, compare_runs);
 	if (order->heap.nr)
-		order->limit = order->heap.at[order->heap.nr / 2].end[-1].time;
+		order->limit = order->heap.at[order->heap.nr / 2].run->end[-1].time;
 }

@@ -7,18 +7,27 @@
 
 #include "util/event/source.h"
 
+#define ORDER_PREFETCH 1536 /* bytes */
+#define ORDER_AHEAD 4	    /* records */
+
 struct held_chunk {
 	struct chunk *chunk;
+	struct run *runs;
 	size_t runs_left;
 };
 
 struct run {
-	u64 time; /* of `next` */
 	u64 rank; /* stream, then arrival */
 	const struct chunk_entry *next;
 	const struct chunk_entry *end;
 	const u8 *data;
 	struct held_chunk *held;
+};
+
+/* Small, since these are what the heap moves. */
+struct run_head {
+	u64 time; /* of the run's `next` */
+	struct run *run;
 };
 
 struct promise {
@@ -27,7 +36,7 @@ struct promise {
 };
 
 struct order {
-	VEC(struct run) heap;
+	VEC(struct run_head) heap;
 	u64 arrivals;
 	u64 limit; /* records up to this time may go */
 	u64 held;  /* bytes */
@@ -52,44 +61,48 @@ struct ordered {
 	const struct chunk_entry *entry;
 	const u8 *record;
 	const struct held_chunk *from;
+	const struct chunk_entry *ahead; /* a little later in the same chunk; may be NULL */
 };
 
 void order__end_run(struct order *order);
 
-static inline bool run__before(const struct run *a, const struct run *b)
+static inline bool run_head__before(struct run_head a, struct run_head b)
 {
-	return a->time < b->time || (a->time == b->time && a->rank < b->rank);
+	return unlikely(a.time == b.time) ? a.run->rank < b.run->rank : a.time < b.time;
 }
 
-static inline void order__sink_top(struct order *order)
+static inline void order__sink(struct order *order, struct run_head head)
 {
-	struct run *heap = order->heap.at;
+	struct run_head *heap = order->heap.at;
+	size_t at = 0, nr = order->heap.nr;
 
-	for (size_t at = 0, child = 1; child < order->heap.nr; at = child, child = 2 * at + 1) {
-		struct run sunk;
-
-		if (child + 1 < order->heap.nr && run__before(&heap[child + 1], &heap[child]))
-			child++;
-		if (!run__before(&heap[child], &heap[at]))
+	for (size_t child = 1; child < nr; at = child, child = 2 * at + 1) {
+		child += child + 1 < nr && run_head__before(heap[child + 1], heap[child]);
+		if (!run_head__before(heap[child], head))
 			break;
-		sunk = heap[at];
 		heap[at] = heap[child];
-		heap[child] = sunk;
 	}
+	heap[at] = head;
 }
 
 /* The next record that may go, which stays valid until the next call. */
 static inline bool order__next(struct order *order, struct ordered *out)
 {
-	struct run *top = order->heap.at;
+	struct run *run;
 
-	if (unlikely(!order->heap.nr || top->time > order->limit))
+	if (unlikely(!order->heap.nr || order->heap.at->time > order->limit))
 		return false;
-	*out = (struct ordered){ top->next, top->data + top->next->offset, top->held };
-	if (unlikely(++top->next == top->end))
+	run = order->heap.at->run;
+	*out = (struct ordered){ run->next, run->data + run->next->offset, run->held,
+				 run->end - run->next > ORDER_AHEAD ? run->next + ORDER_AHEAD
+								    : NULL };
+	/* Another core read these bytes, megabytes ago. */
+	__builtin_prefetch((const void *)((uintptr_t)out->record + ORDER_PREFETCH), 0, 0);
+	__builtin_prefetch((const void *)((uintptr_t)out->record + ORDER_PREFETCH + 64), 0, 0);
+	__builtin_prefetch((const void *)((uintptr_t)run->next + ORDER_PREFETCH / 4), 0, 0);
+	if (unlikely(++run->next == run->end))
 		order__end_run(order);
 	else
-		top->time = top->next->time;
-	order__sink_top(order);
+		order__sink(order, (struct run_head){ run->next->time, run });
 	return true;
 }

@@ -12,8 +12,10 @@
 #define MAX_CAVEATS 100
 
 struct binding {
-	bool (*fn)(void *ctx, const struct sample *sample, const u64 *values);
+	bool (*fn)(void *ctx, const struct sample *sample, const struct field_reader *fields);
+	void (*expect)(const void *ctx, u64 value);
 	void *ctx;
+	u32 payload_at; /* within a record, if that is fixed and there is an `expect` */
 	u32 payload_size;
 	u32 nr_fields;
 	struct field_reader fields[MAX_HANDLER_FIELDS];
@@ -75,11 +77,14 @@ static int bind_one(struct session *session, const struct evsel *evsel,
 	if (!(evsel->attr.sample_type & PERF_SAMPLE_RAW))
 		return error__set(err, "%s was recorded without its fields; record it with -R",
 				  handler->name);
-	*binding = (struct binding){ handler->fn };
+	*binding = (struct binding){ handler->fn, handler->expect };
 	for (const struct field_spec *spec = handler->fields; spec->name; spec++)
 		if (field_reader__init(&binding->fields[binding->nr_fields++], evsel->format, spec,
 				       session->source->swap, &binding->payload_size, err))
 			return -1;
+	if (handler->expect &&
+	    !(evsel->attr.sample_type & (PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN)))
+		binding->payload_at = evsel->layout.fixed_size + sizeof(u32);
 	return 0;
 }
 
@@ -129,17 +134,6 @@ static int note_damage(struct session *session, const struct ordered *item)
 	return 0;
 }
 
-static inline bool handle(const struct binding *binding, const struct sample *sample, bool swap)
-{
-	u64 values[MAX_HANDLER_FIELDS];
-
-	if (unlikely(sample->raw_size < binding->payload_size))
-		return false;
-	for (u32 i = 0; i < binding->nr_fields; i++)
-		values[i] = field_reader__get(&binding->fields[i], sample->raw, swap);
-	return binding->fn(binding->ctx, sample, values);
-}
-
 static inline int deliver_sample(struct session *session, const struct ordered *item, bool swap,
 				 struct error *err)
 {
@@ -162,7 +156,8 @@ static inline int deliver_sample(struct session *session, const struct ordered *
 	else
 		session->last_time = entry->time;
 	binding = &session->bindings[entry->evsel];
-	if (binding->fn && unlikely(!handle(binding, &sample, swap)))
+	if (binding->fn && unlikely(sample.raw_size < binding->payload_size ||
+				    !binding->fn(binding->ctx, &sample, binding->fields)))
 		note_damage(session, item);
 	return session->observer.sample
 		       ? session->observer.sample(session->observer.ctx, &sample, err)
@@ -173,6 +168,7 @@ static void forget_addresses(struct session *session)
 {
 	map__exit(&session->frame_of_address);
 	map__exit(&session->stack_of_chain);
+	session->layout++;
 }
 
 static bool apply_note(struct session *session, struct record record)
@@ -252,16 +248,34 @@ static int deliver_other(struct session *session, const struct ordered *item, st
 		       : 0;
 }
 
+static inline void look_ahead(const struct session *session, const struct ordered *item, bool swap)
+{
+	const struct binding *binding;
+	const u8 *record;
+
+	if (!item->ahead || !item->ahead->is_sample || item->ahead->evsel == NO_EVSEL)
+		return;
+	binding = &session->bindings[item->ahead->evsel];
+	record = item->record - item->entry->offset + item->ahead->offset;
+	if (binding->payload_at &&
+	    binding->payload_at + binding->payload_size <= record__at(record, swap).size)
+		binding->expect(
+			binding->ctx,
+			field_reader__get(binding->fields, record + binding->payload_at, swap));
+}
+
 /* Inlined once for each byte order, so that no load tests for it. */
-static inline __attribute__((always_inline, flatten)) int
-drain_as(struct session *session, struct order *order, bool swap, struct error *err)
+static ALWAYS_INLINE int drain_as(struct session *session, struct order *order, bool swap,
+				  struct error *err)
 {
 	struct ordered item;
 
-	while (order__next(order, &item))
+	while (order__next(order, &item)) {
+		look_ahead(session, &item, swap);
 		if (likely(item.entry->is_sample) ? deliver_sample(session, &item, swap, err)
 						  : deliver_other(session, &item, err))
 			return -1;
+	}
 	return 0;
 }
 

@@ -15,8 +15,12 @@
 struct tracepoint_handler {
 	const char *name; /* "kmem:kmalloc"; NULL ends a table */
 	const struct field_spec *fields;
-	/* `values` follow `fields`. False: the sample makes no sense, and counts as damaged. */
-	bool (*fn)(void *ctx, const struct sample *sample, const u64 *values);
+	/* Reads its fields with sample__field(), whose bounds are checked by then. False: the
+	 * sample makes no sense, and counts as damaged. */
+	bool (*fn)(void *ctx, const struct sample *sample, const struct field_reader *fields);
+	/* Told the first field some samples ahead, to prefetch what `fn` will look up. May be NULL.
+	 */
+	void (*expect)(const void *ctx, u64 value);
 };
 
 /* For tools that want more than tracepoints. Any function may be NULL. */
@@ -65,6 +69,7 @@ struct session {
 	struct map frame_of_address; /* both hold until a module comes or goes */
 	struct map stack_of_chain;
 	u64 chain_seed;
+	u64 layout; /* rises whenever they are dropped */
 };
 
 /* Takes over the source, even on failure. The options must outlive the session. */

@@ -10,8 +10,10 @@
 
 static char *next_word(char **text)
 {
-	char *word = *text + strspn(*text, BLANKS);
+	char *word = *text;
 
+	while (*word == ' ' || *word == '\t')
+		word++;
 	*text = word + strcspn(word, BLANKS);
 	if (**text)
 		*(*text)++ = '\0';
@@ -53,7 +55,7 @@ int kallsyms__parse(struct symtab *tab, struct lines *lines, struct error *err)
 		struct symbol symbol;
 
 		/* A module's undefined symbols have no address. */
-		if (!*line || starts_with(line + strspn(line, BLANKS), "U "))
+		if (!*line || (*line == ' ' && starts_with(line + strspn(line, BLANKS), "U ")))
 			continue;
 		if (!parse_line(line, &symbol)) {
 			bad_line = any && !bad_line ? lines->number : bad_line;

@@ -57,11 +57,30 @@ static int compare_symbols(const void *left, const void *right)
 	return strcmp(b->name, a->name);
 }
 
+/* The core kernel's come in the order of their addresses, and then only aliases need sorting. */
+static void sort_symbols(struct symtab *tab)
+{
+	struct symbol *at = tab->symbols.at;
+
+	for (size_t i = 1; i < tab->symbols.nr; i++) {
+		if (at[i].start < at[i - 1].start) {
+			vec__sort(&tab->symbols, compare_symbols);
+			return;
+		}
+	}
+	for (size_t first = 0, end; first < tab->symbols.nr; first = end) {
+		for (end = first + 1; end < tab->symbols.nr && at[end].start == at[first].start;)
+			end++;
+		if (end - first > 1)
+			qsort(at + first, end - first, sizeof(*at), compare_symbols);
+	}
+}
+
 void symtab__finish(struct symtab *tab)
 {
 	const struct symbol *next = NULL;
 
-	vec__sort(&tab->symbols, compare_symbols);
+	sort_symbols(tab);
 	for (size_t i = tab->symbols.nr; i--;) {
 		struct symbol *symbol = &tab->symbols.at[i];
 
