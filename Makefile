@@ -84,6 +84,7 @@ install-bin: $(PROGRAM)
 clean:
 	$(RM) -r $(BUILD) $(PROGRAM)
 
-include Documentation/docs.mk tests/tests.mk tests/lint.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
+include Documentation/docs.mk tests/tests.mk tests/lint.mk tests/bench/bench.mk tests/fuzz/fuzz.mk \
+	tests/vm/vm.mk
 
 -include $(COMMAND_OBJECTS:.o=.d) $(UTIL_OBJECTS:.o=.d)

@@ -24,6 +24,7 @@ enum note_kind {
 	NOTE_SETTLING = 9,  /* empty: the command has ended, and deferred frees are awaited */
 	NOTE_SAMPLING = 10, /* u64 S: of slab and pages, one allocation of B bytes in max(1, S / B)
 			       is there */
+	NOTE_MODULE_STARTED = 11, /* the name of a module whose init code is now gone */
 };
 
 /* The tags of NOTE_CAVEAT that a reader acts on. */

@@ -18,6 +18,7 @@ struct load {
 	struct build_id id;
 	struct buffer lines;
 	bool settled;
+	bool copied; /* in the kernel, so it is right whatever has happened since */
 };
 
 struct loads {
@@ -51,7 +52,8 @@ static void load__read(struct load *load, const struct kernel_text *text)
 
 static bool is_current(const struct kernel_notes *notes, const struct load *load)
 {
-	return !module_watch__changed(&notes->watch, load->name, load->time);
+	return !notes->watch.overflowed &&
+	       !module_watch__count(&notes->watch, load->name, load->time, UINT64_MAX);
 }
 
 /*
@@ -74,6 +76,25 @@ static void settle(struct kernel_notes *notes, struct loads *loads)
 	}
 }
 
+/* The copy that was made of this load: no other event of the module lies between the two times. */
+static void load__take_copy(struct load *load, struct kernel_notes *notes)
+{
+	vec__for_each(copy, &notes->copies.all) {
+		u64 time = copy->summary.head.time;
+
+		if (!module_copy__is_whole(copy) || strcmp(copy->summary.name, load->name) != 0 ||
+		    module_watch__count(&notes->watch, load->name, MIN(time, load->time),
+					MAX(time, load->time)) > (time < load->time))
+			continue;
+		load->start = copy->summary.core.start;
+		load->size = copy->summary.core.size;
+		load->id = module_copy__build_id(copy);
+		module_copy__describe(copy, &load->lines);
+		load->settled = load->copied = true;
+		return;
+	}
+}
+
 static void write_map(struct kernel_notes *notes, const struct load *load)
 {
 	AUTO_FREE char *name = xasprintf("[%s]", load->name);
@@ -87,7 +108,7 @@ static void write_map(struct kernel_notes *notes, const struct load *load)
 
 static void write_load(struct kernel_notes *notes, struct load *load)
 {
-	bool known = load->settled && is_current(notes, load);
+	bool known = load->copied || (load->settled && is_current(notes, load));
 	AUTO_FREE char *text =
 		xasprintf("name %s\n%s", load->name, known ? buffer__string(&load->lines) : "");
 
@@ -130,23 +151,32 @@ static void write_present(struct kernel_notes *notes, const struct kernel_text *
 	}
 }
 
+static void stop_watching(struct kernel_notes *notes)
+{
+	module_watch__exit(&notes->watch);
+	module_copies__exit(&notes->copies);
+}
+
 void kernel_notes__start(struct kernel_notes *notes, bool symbols, const struct cpulist *cpus,
 			 struct capture *capture)
 {
 	AUTO(kernel_text__exit) struct kernel_text text = { 0 };
 	struct error err;
-	bool unwatched = symbols && !access("/proc/modules", F_OK) &&
-			 module_watch__open(&notes->watch, cpus, capture, &err);
+	bool watches = symbols && !access("/proc/modules", F_OK), unwatched;
 
+	/* Without it, /proc still tells of the modules that stay long enough. */
+	if (watches && notes->use_bpf)
+		module_copies__open(&notes->copies, &err);
+	unwatched = watches && module_watch__open(&notes->watch, cpus, capture, &err);
 	if (unwatched)
-		module_watch__exit(&notes->watch);
+		stop_watching(notes);
 	kernel_text__read(&text);
 	write_core(notes, &text);
 	if (symbols && !text.end) {
 		strlist__add(notes->warnings,
 			     "kernel addresses are hidden, so its functions will have no names; "
 			     "that takes CAP_SYSLOG and sysctl kernel.kptr_restrict below 2");
-		module_watch__exit(&notes->watch);
+		stop_watching(notes);
 		symbols = false;
 	}
 	if (symbols && unwatched)
@@ -164,24 +194,26 @@ static void give_up(struct kernel_notes *notes, u64 time)
 		note__write(notes->out, NOTE_MODULE_UNLOAD, time, *name, strlen(*name));
 	strlist__add(notes->warnings, "modules came and went too fast to follow; from then on "
 				      "their functions have no names");
-	module_watch__exit(&notes->watch);
+	stop_watching(notes);
 }
 
-void kernel_notes__update(struct kernel_notes *notes)
+/* Returns the time of the last that it wrote. */
+static u64 write_events(struct kernel_notes *notes)
 {
 	struct module_watch *watch = &notes->watch;
 	AUTO(loads__exit) struct loads loads = { 0 };
 	size_t next = 0;
 	u64 until;
 
-	module_watch__poll(watch);
 	if (!watch->events.nr)
-		return;
+		return 0;
 	until = watch->events.at[watch->events.nr - 1].time;
 	vec__for_each(event, &watch->events) {
 		if (event->load)
 			vec__push(&loads, (struct load){ event->name, event->time });
 	}
+	vec__for_each(load, &loads)
+		load__take_copy(load, notes);
 	settle(notes, &loads);
 	vec__for_each(event, &watch->events) {
 		if (event->time > until)
@@ -195,12 +227,27 @@ void kernel_notes__update(struct kernel_notes *notes)
 			write_load(notes, &(struct load){ event->name, event->time });
 	}
 	module_watch__forget(watch, until);
-	if (watch->overflowed)
+	return until;
+}
+
+void kernel_notes__update(struct kernel_notes *notes)
+{
+	u64 until;
+
+	module_watch__poll(&notes->watch);
+	module_copies__poll(&notes->copies);
+	until = write_events(notes);
+	vec__for_each(copy, &notes->copies.all)
+		if (copy->summary.head.kind == MODULE_STARTED)
+			note__write(notes->out, NOTE_MODULE_STARTED, copy->summary.head.time,
+				    copy->summary.name, strlen(copy->summary.name));
+	module_copies__forget(&notes->copies, until);
+	if (notes->watch.overflowed && until)
 		give_up(notes, until);
 }
 
 void kernel_notes__exit(struct kernel_notes *notes)
 {
-	module_watch__exit(&notes->watch);
+	stop_watching(notes);
 	strlist__exit(&notes->named);
 }

@@ -2,14 +2,17 @@
 /* The records that let a recording name kernel code by itself: maps, build ids and symbols. */
 #pragma once
 
+#include "util/live/module-copies.h"
 #include "util/live/module-watch.h"
 
-/* Zero it, and set the three pointers. */
+/* Zero it, and set the first four members. */
 struct kernel_notes {
 	struct buffer *out;
 	struct feature_set *features;
 	struct strlist *warnings;
+	bool use_bpf;
 	struct module_watch watch;
+	struct module_copies copies;
 	struct strlist named; /* modules whose symbols were written */
 };
 

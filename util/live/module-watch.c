@@ -120,13 +120,13 @@ void module_watch__poll(struct module_watch *watch)
 	vec__sort(&watch->events, compare_times);
 }
 
-bool module_watch__changed(const struct module_watch *watch, const char *name, u64 time)
+size_t module_watch__count(const struct module_watch *watch, const char *name, u64 after, u64 until)
 {
-	vec__for_each(event, &watch->events) {
-		if (event->time > time && !strcmp(event->name, name))
-			return true;
-	}
-	return watch->overflowed;
+	size_t count = 0;
+
+	vec__for_each(event, &watch->events)
+		count += event->time > after && event->time <= until && !strcmp(event->name, name);
+	return count;
 }
 
 void module_watch__forget(struct module_watch *watch, u64 time)

@@ -31,7 +31,8 @@ void module_watch__exit(struct module_watch *watch);
 
 /* Adds what has happened since to `events`. */
 void module_watch__poll(struct module_watch *watch);
-/* Whether the module may have been loaded or unloaded after `time`, as of the last poll. */
-bool module_watch__changed(const struct module_watch *watch, const char *name, u64 time);
+/* How many loads and unloads of the module came after one time, up to and including another. */
+size_t module_watch__count(const struct module_watch *watch, const char *name, u64 after,
+			   u64 until);
 /* Drops the events up to and including `time`. */
 void module_watch__forget(struct module_watch *watch, u64 time);

@@ -96,7 +96,8 @@ static int write_opening(struct recorder *rec, struct error *err)
 
 	vec__for_each(event, &rec->capture.events)
 		live_event__index(event, &rec->records);
-	rec->kernel = (struct kernel_notes){ &rec->records, &rec->features, &rec->warnings };
+	rec->kernel = (struct kernel_notes){ &rec->records, &rec->features, &rec->warnings,
+					     rec->plan->kmem && !rec->plan->kmem->no_bpf };
 	kernel_notes__start(&rec->kernel, samples_kernel(&rec->capture), &rec->target.online,
 			    &rec->capture);
 	capture__track(&rec->capture);

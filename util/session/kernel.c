@@ -330,4 +330,10 @@ void kernel__explain(const struct kernel *kernel, struct strlist *warnings)
 		strlist__add(warnings, "some addresses outside the core kernel have no names; give "
 				       "--kallsyms the recorded machine's /proc/kallsyms, saved "
 				       "while its modules were still loaded");
+	else if (kernel->unnamed_outside && !kernel->follows_modules)
+		strlist__addf(
+			warnings,
+			"some addresses outside the core kernel are not in '%s'; if they are a "
+			"module's, give a /proc/kallsyms that was saved while it was loaded",
+			for_modules(kernel)->symbols.where);
 }

@@ -60,7 +60,7 @@ static void add_span(struct modules *modules, struct code_span span)
 	modules->spans.nr = kept;
 	if (kept < MAX_SPANS)
 		vec__push(&modules->spans, span);
-	if (!span.load->start) {
+	if (!span.load->start && !span.is_init) {
 		span.load->start = span.start;
 		span.load->end = span.end;
 	}
@@ -104,14 +104,14 @@ void modules__map(struct modules *modules, const struct mapping *mapping)
 static void take_line(struct modules *modules, struct module_load *load, const char *key,
 		      const char *value)
 {
-	struct code_span span = { .load = load };
+	struct code_span span = { .load = load, .is_init = !strcmp(key, "init") };
 
 	if (!strcmp(key, "path") && !load->path)
 		load->path = xstrdup(value);
 	else if (!strcmp(key, "build-id"))
 		load->build_id = build_id__of_text(value);
-	else if (!strcmp(key, "code") && scan_u64(&value, 16, &span.start) && *value++ == ' ' &&
-		 scan_u64(&value, 16, &span.end))
+	else if ((span.is_init || !strcmp(key, "code")) && scan_u64(&value, 16, &span.start) &&
+		 *value++ == ' ' && scan_u64(&value, 16, &span.end))
 		add_span(modules, span);
 }
 
@@ -154,11 +154,24 @@ static int take_load(struct modules *modules, const struct note *note, struct er
 	return symbols ? take_symbols(load, symbols + strlen(SYMBOLS_LINE), err) : 0;
 }
 
+static void drop_init(struct modules *modules, const char *name)
+{
+	size_t kept = 0;
+
+	vec__for_each(span, &modules->spans)
+		if (!span->is_init || strcmp(span->load->name, name) != 0)
+			modules->spans.at[kept++] = *span;
+	modules->spans.nr = kept;
+}
+
 int modules__note(struct modules *modules, const struct note *note, struct error *err)
 {
 	if (note->kind == NOTE_MODULE_LOAD)
 		return take_load(modules, note, err);
-	retire(modules, (const char *)note->payload.at, NULL, note->time);
+	if (note->kind == NOTE_MODULE_STARTED)
+		drop_init(modules, (const char *)note->payload.at);
+	else
+		retire(modules, (const char *)note->payload.at, NULL, note->time);
 	return 0;
 }
 

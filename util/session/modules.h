@@ -10,6 +10,7 @@
  *	build-id HEX		if known
  *	path PATH		of its file, if known
  *	code START END		in hexadecimal, for each span that is known
+ *	init START END		the same, for code that lasts until NOTE_MODULE_STARTED
  */
 #pragma once
 
@@ -22,6 +23,7 @@ struct code_span {
 	u64 start;
 	u64 end;
 	struct module_load *load;
+	bool is_init;
 };
 
 struct module_load {
@@ -49,7 +51,7 @@ struct modules {
 
 void modules__exit(struct modules *modules);
 void modules__map(struct modules *modules, const struct mapping *mapping);
-/* Takes NOTE_MODULE_LOAD and NOTE_MODULE_UNLOAD. */
+/* Takes the NOTE_MODULE_* kinds. */
 int modules__note(struct modules *modules, const struct note *note, struct error *err);
 /* The load whose code holds the address now, or NULL. */
 struct module_load *modules__find(const struct modules *modules, u64 address);

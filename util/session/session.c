@@ -184,7 +184,8 @@ static bool apply_note(struct session *session, struct record record)
 	whole = note_reader__add(&session->notes, record, &ignored);
 	if (whole <= 0)
 		return !whole;
-	if (kind == NOTE_KALLSYMS || kind == NOTE_MODULE_LOAD || kind == NOTE_MODULE_UNLOAD) {
+	if (kind == NOTE_KALLSYMS || kind == NOTE_MODULE_LOAD || kind == NOTE_MODULE_UNLOAD ||
+	    kind == NOTE_MODULE_STARTED) {
 		forget_addresses(session);
 		if (kernel__note(&session->kernel, note, &ignored))
 			return false;

@@ -35,6 +35,13 @@ void symtab__add(struct symtab *tab, struct symbol symbol)
 	vec__push(&tab->symbols, symbol);
 }
 
+/* A second name that the build gives to a place. */
+static bool is_generic(const char *name)
+{
+	return ends_with(name, "text_start") || !strcmp(name, "init_module") ||
+	       !strcmp(name, "cleanup_module");
+}
+
 /* Of aliases, the one that a programmer would know comes last. */
 static int compare_symbols(const void *left, const void *right)
 {
@@ -46,8 +53,8 @@ static int compare_symbols(const void *left, const void *right)
 		return COMPARE(a->is_code, b->is_code);
 	if (!a->end != !b->end)
 		return COMPARE(a->end, b->end);
-	if (ends_with(a->name, "text_start") != ends_with(b->name, "text_start"))
-		return ends_with(a->name, "text_start") ? -1 : 1;
+	if (is_generic(a->name) != is_generic(b->name))
+		return is_generic(a->name) ? -1 : 1;
 	if (a->binding != b->binding)
 		return COMPARE(a->binding, b->binding);
 	if (strspn(a->name, "_") != strspn(b->name, "_"))

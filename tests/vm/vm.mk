@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# `make test-vm` runs every tests/vm/*.t in a guest of each of KERNELS; VM_T="..." picks some.
+
+KERNELS ?= 6.1 6.12
+VM_T ?= $(sort $(wildcard tests/vm/*.t))
+VM_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kmperf
+VM_PACKAGES := qemu-system-x86 busybox-static cpio xz-utils gcc-12
+VM_MODULE_SOURCES := $(wildcard tests/vm/modules/*)
+
+.PHONY: test-vm deps-vm
+deps-vm: | $(filter deps deps-dev,$(MAKECMDGOALS))
+	@dpkg-query -s $(VM_PACKAGES) >/dev/null 2>&1 || \
+		{ $(APT_GET) update && $(APT_GET) install --no-install-recommends $(VM_PACKAGES); }
+
+$(VM_CACHE)/%/vmlinuz: | deps-vm
+	tests/vm/fetch-kernel $* $(@D)
+
+$(BUILD)/vm/%/Module.symvers: $(VM_MODULE_SOURCES) $(VM_CACHE)/%/vmlinuz
+	@mkdir -p $(@D) && cp $(VM_MODULE_SOURCES) $(@D)
+	@echo '  MODULES $*'
+	@env -u MAKEFLAGS -u MAKELEVEL -u O -u CFLAGS -u LDFLAGS make -s -C $(VM_CACHE)/$*/headers \
+		M=$(abspath $(@D)) CONFIG_DEBUG_INFO_BTF_MODULES= modules
+	@touch $@
+
+.PRECIOUS: $(VM_CACHE)/%/vmlinuz
+
+test-vm: $(PROGRAM) $(BUILD)/tests/bench/churn $(KERNELS:%=$(BUILD)/vm/%/Module.symvers)
+	@for series in $(KERNELS); do echo "== Linux $$series"; \
+		KMPERF_BUILD=$(dir $(PROGRAM)) KMPERF_OBJECTS=$(BUILD) KMPERF_KERNEL=$(VM_CACHE)/$$series \
+			prove --exec bash $(VM_T) || exit; \
+	done
