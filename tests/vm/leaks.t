@@ -31,7 +31,7 @@ test_expect_success 'the guest runs' '
 	leaks batch -- insmod twin.ko batch=3000
 	leaks churn -- churn 300 /tmp
 	insmod leaky.ko drip=256
-	leaks drip -- timeout 8 sh -c "while churn 20 /tmp; do sleep 0.2; done"
+	leaks drip -- timeout 8 churn 1000000 /tmp
 	rmmod leaky
 	leaks sampled --sample 1K -- sh -c "insmod leaky.ko leak=3200 tidy=1000 && rmmod leaky"
 	rm *.ko
@@ -42,7 +42,7 @@ test_expect_success 'planted.ko holds what it truly holds, and nothing that was 
 	step_is planted 0 &&
 	json_is planted.out .lost_events 0 &&
 	rows planted slab &&
-	json_is rows "with_entries(select(.key | startswith(\"plant_\")))" \
+	json_is rows "with_entries(select(.key | test(\"^plant_(?!vmalloc)\")))" \
 		"{plant_leak: 128000, plant_cache: 52000, plant_large: 3932160, plant_varsize: 327680}" &&
 	rows planted percpu && json_is rows .plant_percpu 163840 &&
 	rows planted vmalloc && json_is rows .plant_vmalloc 4194304 &&

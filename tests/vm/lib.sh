@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # skip_all is read by sharness
 #
 # For tests that need a kernel of their own. A test gives `guest` a script, which busybox runs in
 # QEMU, and its cases then look at the files that the script left. See tests/vm/init for `step`.
@@ -39,7 +39,7 @@ make_initramfs() {
 		add_program "$KMPERF_OBJECTS/tests/bench/churn" &&
 		cp "$TESTS/vm/init" root/ && cp "$MODULES"/*.ko root/modules/ && cat >root/job || return
 	add_stock_module dummy /modules/dummy.ko
-	for name in virtio virtio_ring virtio_pci_{legacy,modern}_dev virtio_pci virtio_blk; do
+	for name in virtio_ring virtio virtio_pci_{legacy,modern}_dev virtio_pci virtio_blk; do
 		add_stock_module "$name" "/boot/$((n += 1))-$name.ko"
 	done
 	(cd root && find . | cpio --quiet -o -H newc -R 0:0) >initramfs
@@ -59,7 +59,7 @@ guest() {
 		-drive file=disk,format=raw,if=virtio -kernel "$KMPERF_KERNEL/vmlinuz" -initrd initramfs \
 		-append 'console=ttyS0 quiet panic=-1 mitigations=off tsc=reliable cryptomgr.notests' </dev/null
 	tar -xmf disk && rm -rf disk root initramfs
-	cat console && lacks dmesg 'BUG:|WARNING:|Oops'
+	cat console && lacks kernel.log 'BUG:|WARNING:|Oops'
 }
 
 # step_is NAME STATUS

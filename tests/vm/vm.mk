@@ -24,8 +24,18 @@ $(BUILD)/vm/%/Module.symvers: $(VM_MODULE_SOURCES) $(VM_CACHE)/%/vmlinuz
 
 .PRECIOUS: $(VM_CACHE)/%/vmlinuz
 
+# clang-tidy takes the include paths and macros with which the kernel's build compiled the module.
+VM_LINTED := $(lastword $(KERNELS))
+$(LINT)/tests/vm/modules/%.c.tidy: $(BUILD)/vm/$(VM_LINTED)/Module.symvers .clang-tidy
+	@mkdir -p $(@D)
+	@echo '  TIDY tests/vm/modules/$*.c'
+	@cd $(VM_CACHE)/$(VM_LINTED)/headers && head -n 1 $(abspath $(<D))/.$*.o.cmd | \
+		grep -oE ' -(I|D|include )[^ ]+' | xargs clang-tidy --quiet --header-filter=^$$ \
+		$(CURDIR)/tests/vm/modules/$*.c -- -nostdinc -std=gnu11 -O2 -w -fno-caret-diagnostics
+	@touch $@
+
 test-vm: $(PROGRAM) $(BUILD)/tests/bench/churn $(KERNELS:%=$(BUILD)/vm/%/Module.symvers)
 	@for series in $(KERNELS); do echo "== Linux $$series"; \
 		KMPERF_BUILD=$(dir $(PROGRAM)) KMPERF_OBJECTS=$(BUILD) KMPERF_KERNEL=$(VM_CACHE)/$$series \
-			prove --exec bash $(VM_T) || exit; \
+			prove --exec bash $(PROVE_FLAGS) $(VM_T) || exit; \
 	done

@@ -4,10 +4,12 @@
 #include "util/data/write-record.h"
 #include "util/event/note.h"
 #include "util/live/kernel-text.h"
+#include "util/live/live-event.h"
 #include "util/symbol/build-id.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 #define MAX_READINGS 4
+#define COPY_WAIT_MS 100
 
 /* What has been read of one load. */
 struct load {
@@ -92,6 +94,18 @@ static void load__take_copy(struct load *load, struct kernel_notes *notes)
 		module_copy__describe(copy, &load->lines);
 		load->settled = load->copied = true;
 		return;
+	}
+}
+
+/* The load's event and its copy come from one tracepoint, and the event may be the first. */
+static void load__await_copy(struct load *load, struct kernel_notes *notes)
+{
+	load__take_copy(load, notes);
+	while (!load->copied && notes->copies.ring &&
+	       clock__nsec(LIVE_CLOCK) < load->time + COPY_WAIT_MS * NSEC_PER_MSEC) {
+		usleep(1000);
+		module_copies__poll(&notes->copies);
+		load__take_copy(load, notes);
 	}
 }
 
@@ -213,7 +227,7 @@ static u64 write_events(struct kernel_notes *notes)
 			vec__push(&loads, (struct load){ event->name, event->time });
 	}
 	vec__for_each(load, &loads)
-		load__take_copy(load, notes);
+		load__await_copy(load, notes);
 	settle(notes, &loads);
 	vec__for_each(event, &watch->events) {
 		if (event->time > until)

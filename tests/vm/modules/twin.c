@@ -1,3 +1,3 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #define NAMED(what) twin_##what
-#include "leaky.c"
+#include "leaker.h"
