@@ -5,6 +5,7 @@
 #include "util/event/note.h"
 #include "util/live/kernel-text.h"
 #include "util/live/live-event.h"
+#include "util/live/machine-facts.h"
 #include "util/symbol/build-id.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
