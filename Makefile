@@ -14,7 +14,8 @@ CFLAGS ?= -O2 -g
 # pkg-config name, then the Debian package that provides it.
 LIBRARIES := libelf:libelf-dev libdw:libdw-dev libtraceevent:libtraceevent-dev \
 	libtracefs:libtracefs-dev zlib:zlib1g-dev libzstd:libzstd-dev libbsd:libbsd-dev \
-	libxxhash:libxxhash-dev smartcols:libsmartcols-dev inih:libinih-dev libbpf:libbpf-dev
+	libxxhash:libxxhash-dev smartcols:libsmartcols-dev inih:libinih-dev libbpf:libbpf-dev \
+	ncursesw:libncurses-dev
 library_name = $(firstword $(subst :, ,$(1)))
 library_package = $(lastword $(subst :, ,$(1)))
 LIBRARY_NAMES := $(foreach l,$(LIBRARIES),$(call library_name,$(l)))
@@ -22,7 +23,7 @@ LIBRARY_NAMES := $(foreach l,$(LIBRARIES),$(call library_name,$(l)))
 # What `make deps` installs, and what `make deps-dev` adds for linting and comparing with perf.
 PACKAGES := gcc clang libc6-dev pkg-config $(foreach l,$(LIBRARIES),$(call library_package,$(l))) \
 	libiberty-dev g++ \
-	asciidoctor jq libcmocka-dev perl python3 python3-zstandard sharness zstd libdebuginfod1
+	asciidoctor jq libcmocka-dev perl python3 python3-zstandard sharness zstd libdebuginfod1 tmux
 DEV_PACKAGES := clang libclang-rt-dev clang-format clang-tidy flake8 mypy shellcheck time
 APT_GET := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive \
 	apt-get -qq -o DPkg::Lock::Timeout=300

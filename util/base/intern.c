@@ -74,3 +74,10 @@ const char *interner__text(struct interner *in, const char *text)
 {
 	return text ? interner__data(in, interner__add(in, text, strlen(text))) : NULL;
 }
+
+const char *interner__text_within(struct interner *in, const char *text, size_t most)
+{
+	bool full = most && in->items.nr >= most && !interner__find(in, text, strlen(text));
+
+	return interner__text(in, full ? OTHER_NAME : text);
+}

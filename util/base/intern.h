@@ -28,6 +28,10 @@ u32 interner__find(const struct interner *in, const void *data, size_t size);
 /* Returns the one copy of a text, so that equal texts are equal pointers. NULL stays NULL. */
 const char *interner__text(struct interner *in, const char *text);
 
+#define OTHER_NAME "[other]"
+/* The same, but once there are `most` texts, unless that is 0, each new one is OTHER_NAME. */
+const char *interner__text_within(struct interner *in, const char *text, size_t most);
+
 /* The copy is aligned for a u64 and followed by a NUL. Number 0 is NULL. */
 static inline const void *interner__data(const struct interner *in, u32 id)
 {

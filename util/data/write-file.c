@@ -103,6 +103,11 @@ int outfile__open(struct outfile *file, const char *path, struct error *err)
 	return refuse(path, S_ISDIR(st.st_mode) ? "a folder" : "a socket or disk", err);
 }
 
+void outfile__open_memory(struct outfile *file, struct buffer *memory)
+{
+	*file = (struct outfile){ -1, xstrdup("memory"), .stream = true, .memory = memory };
+}
+
 int outfile__publish(struct outfile *file, struct error *err)
 {
 	AUTO_FREE char *old = xasprintf("%s.old", file->path);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "util/base/buffer.h"
 #include "util/base/error.h"
 
 struct outfile {
@@ -12,7 +13,8 @@ struct outfile {
 	char *path;	 /* NULL: not open */
 	char *temporary; /* NULL once published, and for a device */
 	bool regular;
-	bool stream; /* standard output or a fifo: it takes the pipe form */
+	bool stream;	       /* standard output, a fifo or memory: it takes the pipe form */
+	struct buffer *memory; /* in place of the descriptor */
 };
 
 /* Whether the path is "-" or a fifo. Opening a fifo waits for its reader. */
@@ -20,6 +22,8 @@ bool outfile__is_stream(const char *path);
 /* A new file has mode 0600. A device, such as /dev/null, is written in place.
  * When standard output is taken, what is later printed there goes to standard error. */
 int outfile__open(struct outfile *file, const char *path, struct error *err);
+/* What is written is appended to the buffer, which the caller may empty at any time. */
+void outfile__open_memory(struct outfile *file, struct buffer *memory);
 /* Gives the file its name. One that had the name, unless empty, becomes NAME.old. */
 int outfile__publish(struct outfile *file, struct error *err);
 /* Waits until the data is on the disk; with `name`, its name too. -1 with errno set. */

@@ -30,6 +30,10 @@ _Static_assert(sizeof(struct file_header) == FILE_HEADER_SIZE, "the header has n
 
 static int write_at(const struct writer *writer, u64 offset, const void *data, size_t size)
 {
+	if (writer->file.memory) {
+		buffer__put(writer->file.memory, data, size);
+		return 0;
+	}
 	if (!writer->file.stream && lseek(writer->file.fd, (off_t)offset, SEEK_SET) < 0)
 		return -1;
 	return file__write_all(writer->file.fd, data, size);

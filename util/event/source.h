@@ -31,7 +31,8 @@ struct source {
 	char *name;
 	bool swap; /* the records are not in this machine's byte order */
 	bool is_pipe;
-	u64 size; /* 0 if unknown */
+	bool is_live; /* it is the running machine */
+	u64 size;     /* 0 if unknown */
 	struct env env;
 	struct evlist evlist;
 	/* Copies of the map records of the kernel and of some vDSOs, which tell one boot from

@@ -207,7 +207,7 @@ static void close_books(struct analysis *analysis)
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++) {
 		struct ledger *ledger = &analysis->books.ledgers[a];
 
-		if (!events[a])
+		if (!events[a] && !analysis->session->source->is_live)
 			analysis->books.allocators &= ~BIT(a);
 		ledger->start = analysis->session->first_time;
 		ledger->now = analysis->session->last_time;

@@ -28,6 +28,10 @@ void ledger__exit(struct ledger *ledger)
 	vec__exit(&ledger->sites);
 	vec__exit(&ledger->site_facts);
 	vec__exit(&ledger->site_rows);
+	vec__for_each(row, &ledger->own_rows)
+		free(*row);
+	vec__exit(&ledger->own_rows);
+	vec__exit(&ledger->spare_sites);
 	free(ledger->slots);
 }
 
@@ -92,13 +96,13 @@ static void index_site(struct ledger *ledger, u32 site)
 	ledger->slots[at] = site + 1;
 }
 
-static void grow_index(struct ledger *ledger)
+void ledger__index(struct ledger *ledger)
 {
-	ledger->mask = 2 * ledger->mask + 1;
 	free(ledger->slots);
 	ledger->slots = xcalloc(ledger->mask + 1, sizeof(*ledger->slots));
 	for (u32 site = 0; site < ledger->sites.nr; site++)
-		index_site(ledger, site);
+		if (!ledger->keeps_sites || ledger->own_rows.at[site])
+			index_site(ledger, site);
 }
 
 static void add_rows(struct ledger *ledger, const u64 *facts)
@@ -119,24 +123,47 @@ static void add_rows(struct ledger *ledger, const u64 *facts)
 	}
 }
 
-u32 ledger__new_site(struct ledger *ledger, const u64 *given)
+void ledger__tie(struct ledger *ledger, u32 site)
 {
-	struct site site = { given[FACT_SIZE],
-			     given[FACT_SIZE] ? MAX(ledger->sample_size / given[FACT_SIZE], 1) : 1,
-			     (u32)ledger->site_rows.nr };
-	u32 id = (u32)ledger->sites.nr;
+	size_t first = ledger->site_rows.nr;
 	u64 facts[NR_FACTS];
 
-	if (id > ledger->mask / 4)
-		grow_index(ledger);
-	for (u32 i = 0; i < ledger->nr_kept; i++)
-		vec__push(&ledger->site_facts, given[ledger->kept[i]]);
-	ledger__facts(ledger, id, facts);
+	ledger__facts(ledger, site, facts);
 	vec__reserve(&ledger->site_rows, 1);
 	if (!ledger->filters || filters__admit(ledger->filters, ledger->ctx, facts))
 		add_rows(ledger, facts);
-	site.nr_rows = (u32)ledger->site_rows.nr - site.first_row;
-	vec__push(&ledger->sites, site);
+	if (ledger->keeps_sites)
+		vec__push(&ledger->site_rows, ledger->own_rows.at[site]);
+	ledger->sites.at[site].first_row = (u32)first;
+	ledger->sites.at[site].nr_rows = (u32)(ledger->site_rows.nr - first);
+}
+
+static u32 take_number(struct ledger *ledger)
+{
+	if (ledger->spare_sites.nr)
+		return ledger->spare_sites.at[--ledger->spare_sites.nr];
+	if (ledger->sites.nr > ledger->mask / 4) {
+		ledger->mask = 2 * ledger->mask + 1;
+		ledger__index(ledger);
+	}
+	(void)vec__add(&ledger->sites);
+	vec__extend(&ledger->site_facts, ledger->sites.nr * ledger->nr_kept);
+	if (ledger->keeps_sites)
+		(void)vec__add(&ledger->own_rows);
+	return (u32)ledger->sites.nr - 1;
+}
+
+u32 ledger__new_site(struct ledger *ledger, const u64 *given)
+{
+	u64 size = given[FACT_SIZE];
+	u32 id = take_number(ledger);
+
+	ledger->sites.at[id] = (struct site){ size, size ? MAX(ledger->sample_size / size, 1) : 1 };
+	for (u32 i = 0; i < ledger->nr_kept; i++)
+		ledger->site_facts.at[(size_t)id * ledger->nr_kept + i] = given[ledger->kept[i]];
+	if (ledger->keeps_sites)
+		ledger->own_rows.at[id] = xcalloc(1, sizeof(struct row));
+	ledger__tie(ledger, id);
 	index_site(ledger, id);
 	return id;
 }

@@ -28,10 +28,11 @@ struct ledger {
 	const struct filters *filters; /* a site that fails them has no rows, not even the total */
 	struct call_tree *tree;
 	bool marks_backing;
-	u64 sample_size; /* see NOTE_SAMPLING; 0 if every allocation was recorded */
-	u64 wanted;	 /* a BIT() for each fact; set before the first site */
-	u64 named;	 /* those of them that a key or a filter reads */
-	u64 start;	 /* the times of the input's first and last events */
+	bool keeps_sites; /* each has a row of its own; set before the first */
+	u64 sample_size;  /* see NOTE_SAMPLING; 0 if every allocation was recorded */
+	u64 wanted;	  /* a BIT() for each fact; set before the first site */
+	u64 named;	  /* those of them that a key or a filter reads */
+	u64 start;	  /* the times of the input's first and last events */
 	u64 now;
 	u64 epoch; /* rises with each new peak of the total */
 	u64 peak_time;
@@ -43,6 +44,8 @@ struct ledger {
 	VEC(struct site) sites;
 	VEC(u64) site_facts; /* `nr_kept` for each site */
 	struct row_list site_rows;
+	struct row_list own_rows; /* by site; NULL for one that was dropped */
+	VEC(u32) spare_sites;
 	u32 *slots; /* a site's number plus one */
 	size_t mask;
 	u64 seed;
@@ -88,6 +91,15 @@ void ledger__age(struct ledger *ledger, u32 site, u64 age);
 /* After the last event, makes every row's `at_peak` true. */
 void ledger__finish(struct ledger *ledger);
 
+/* For a ledger that keeps its sites; see upkeep.h. `before` has the stacks by their old numbers. */
+void ledger__retie(struct ledger *ledger);
+void ledger__sweep(struct ledger *ledger, const struct stacks *before);
+void ledger__zero(struct ledger *ledger);
+
+/* Finds a site's rows, and appends them to `site_rows`. */
+void ledger__tie(struct ledger *ledger, u32 site);
+/* Builds the hash table of sites anew. */
+void ledger__index(struct ledger *ledger);
 u32 ledger__new_site(struct ledger *ledger, const u64 *given);
 
 static inline bool ledger__wants(const struct ledger *ledger, enum fact fact)

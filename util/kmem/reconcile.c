@@ -64,7 +64,7 @@ static bool next_row(char **rest, struct slabinfo_row *row)
 
 void reconciliation__teach(const struct reconciliation *r)
 {
-	AUTO_FREE char *text = xstrdup(r->slabinfo.last ? r->slabinfo.last : "");
+	AUTO_FREE char *text = xstrdup(r->slabinfo.last ?: r->slabinfo.first ?: "");
 	struct slabinfo_row row;
 
 	for (char *rest = text; next_row(&rest, &row);)

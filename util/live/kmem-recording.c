@@ -154,12 +154,12 @@ static void watch_cpus(struct kmem_recording *k)
 	online = before;
 }
 
-static void count_losses(struct kmem_recording *k)
+static void count_losses(struct kmem_recording *k, bool last)
 {
 	u64 skipped = hooks__skipped(&k->hooks);
 
 	k->lost = hooks__lost(&k->hooks) + skipped;
-	if (skipped)
+	if (skipped && last)
 		strlist__addf(&k->caveats,
 			      CAVEAT_SKIPPED ": %llu of the lost events came in an interrupt while "
 					     "a BPF program ran, and the kernel skipped them",
@@ -170,10 +170,10 @@ void kmem_recording__tick(struct kmem_recording *k, u64 now, bool last)
 {
 	if (!k->choice)
 		return;
-	if (last)
-		count_losses(k);
+
 	if (last || now >= k->next_look) {
 		k->next_look = now + LOOK_INTERVAL;
+		count_losses(k, last);
 		watch_cpus(k);
 		note_caveats(k, now);
 	}

@@ -117,6 +117,10 @@ static int open_output(struct recorder *rec, struct error *err)
 {
 	const char *path = rec->plan->output;
 
+	if (rec->plan->memory) {
+		outfile__open_memory(&rec->writer.file, rec->plan->memory);
+		return signals__init(&rec->signals, err);
+	}
 	if (outfile__is_stream(path))
 		return outfile__open(&rec->writer.file, path, err)
 			       ?: signals__init(&rec->signals, err);
@@ -160,12 +164,26 @@ int recorder__start(struct recorder *rec, struct record_plan *plan, struct error
 	return outfile__publish(&rec->writer.file, err);
 }
 
+/* What a BPF program could not send is in no ring's count, so it goes into both of the sums. */
+static void report_hook_losses(struct recorder *rec)
+{
+	u64 lost = rec->kmem.lost - rec->hook_losses;
+
+	if (rec->kmem.lost <= rec->hook_losses)
+		return;
+	written__lost_samples(&rec->records, rec->capture.events.at[0].ids.at[0], 0, lost);
+	written__lost(&rec->records, rec->capture.events.at[0].ids.at[0], lost);
+	rec->lost_at_end += lost;
+	rec->hook_losses += lost;
+}
+
 /* The writer remembers a failure, and goes on counting the samples that it cannot keep. */
 static void drain(struct recorder *rec)
 {
 	capture__look(&rec->capture);
 	kernel_notes__update(&rec->kernel);
 	kmem_recording__tick(&rec->kmem, clock__nsec(LIVE_CLOCK), rec->stopped);
+	report_hook_losses(rec);
 	while (drain__next_round(&rec->drain, &rec->capture, &rec->records))
 		write_round(rec);
 	/* Notes alone make no round: its mark would release samples too early. */
@@ -201,8 +219,9 @@ static bool is_over(struct recorder *rec)
 bool recorder__step(struct recorder *rec)
 {
 	/* Module events that came while others were being described wake nobody again. */
-	u64 timeout =
-		rec->kernel.watch.events.nr ? 0 : MIN(time_left(rec) / NSEC_PER_MSEC + 1, STEP_MS);
+	u64 timeout = rec->kernel.watch.events.nr ? 0
+						  : MIN(time_left(rec) / NSEC_PER_MSEC + 1,
+							rec->plan->step_ms ?: STEP_MS);
 	/* A command's events close a moment before its exit status can be had. */
 	bool alive = capture__wait(&rec->capture, (int)timeout) || rec->target.on_exec;
 
@@ -226,18 +245,6 @@ static void stop_workload(struct recorder *rec)
 	rec->workload = (struct workload){ .status = EXIT_FAILURE };
 }
 
-/* What a BPF program could not send is in no ring's count, so it goes into both of the sums. */
-static void report_hook_losses(struct recorder *rec, struct buffer *losses)
-{
-	u64 lost = rec->kmem.lost;
-
-	if (!lost)
-		return;
-	written__lost_samples(losses, rec->capture.events.at[0].ids.at[0], 0, lost);
-	written__lost(losses, rec->capture.events.at[0].ids.at[0], lost);
-	rec->lost_at_end += lost;
-}
-
 int recorder__finish(struct recorder *rec, struct error *err)
 {
 	AUTO(buffer__exit) struct buffer losses = { 0 };
@@ -248,7 +255,7 @@ int recorder__finish(struct recorder *rec, struct error *err)
 	drain(rec);
 	vec__for_each(event, &rec->capture.events)
 		rec->lost_at_end += live_event__report_losses(event, &losses);
-	report_hook_losses(rec, &losses);
+
 	mapped_files__add_build_ids(&rec->mapped, &rec->features);
 	result = writer__finish(&rec->writer, &losses, &rec->features, err);
 	stop_workload(rec);

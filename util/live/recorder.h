@@ -18,12 +18,14 @@ struct record_plan {
 	struct workload_manner manner;
 	u64 settle;			/* how long to go on after the command, in nanoseconds */
 	const struct kmem_choice *kmem; /* or NULL */
-	bool system_wide;     /* not the command alone; implied by `cpus`, and by no command */
-	size_t drain_threads; /* 0: chosen from the machine */
-	size_t ring_size;     /* 0: chosen from the machine */
-	u64 duration;	      /* in nanoseconds; 0: no limit */
-	int compression;      /* zstd's level; 0: none */
-	const char *output;   /* "-": standard output */
+	bool system_wide;      /* not the command alone; implied by `cpus`, and by no command */
+	size_t drain_threads;  /* 0: chosen from the machine */
+	size_t ring_size;      /* 0: chosen from the machine */
+	u64 duration;	       /* in nanoseconds; 0: no limit */
+	int compression;       /* zstd's level; 0: none */
+	const char *output;    /* "-": standard output */
+	struct buffer *memory; /* if set, takes the place of `output` */
+	u64 step_ms;	       /* the longest that a step waits; 0: a quarter of a second */
 };
 
 struct record_progress {
@@ -51,6 +53,7 @@ struct recorder {
 	u64 settled_at; /* once the command has ended */
 	u64 stopped;
 	u64 lost_at_end; /* by the kernel's own totals */
+	u64 hook_losses; /* those that have been written */
 	bool outlived;	 /* the duration or the tasks of -p ended before any command did */
 };
 

@@ -13,7 +13,8 @@ bool cgroups__add(struct cgroups *cgroups, struct record record)
 	const char *path = cursor__string(&record.body);
 
 	if (!record.body.overrun)
-		map__put_pointer(&cgroups->by_id, id, interner__text(&cgroups->paths, path));
+		map__put_pointer(&cgroups->by_id, id,
+				 interner__text_within(&cgroups->paths, path, cgroups->most_paths));
 	return !record.body.overrun;
 }
 

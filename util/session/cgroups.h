@@ -9,6 +9,7 @@
 struct cgroups {
 	struct map by_id;
 	struct interner paths;
+	size_t most_paths; /* further ones are OTHER_NAME; 0: no limit */
 };
 
 void cgroups__exit(struct cgroups *cgroups);

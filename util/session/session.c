@@ -218,6 +218,8 @@ static bool apply(struct session *session, struct record record)
 		return tasks__comm(&session->tasks, record);
 	case PERF_RECORD_FORK:
 		return tasks__fork(&session->tasks, record);
+	case PERF_RECORD_EXIT:
+		return tasks__end(&session->tasks, record);
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 		return apply_mapping(session, record);

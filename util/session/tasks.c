@@ -30,8 +30,9 @@ bool tasks__comm(struct tasks *tasks, struct record record)
 	AUTO_FREE char *comm = xstrndup((const char *)c->at, MIN(cursor__left(c), MAX_COMM));
 
 	if (!c->overrun)
-		*tasks__get(tasks, pid, tid) =
-			(struct task){ pid, tid, interner__text(&tasks->names, comm) };
+		*tasks__get(tasks, pid, tid) = (struct task){
+			pid, tid, interner__text_within(&tasks->names, comm, tasks->most_names)
+		};
 	return !c->overrun;
 }
 
@@ -49,4 +50,32 @@ bool tasks__fork(struct tasks *tasks, struct record record)
 	comm = tasks__get(tasks, parent_pid, parent_tid)->comm;
 	*tasks__get(tasks, pid, tid) = (struct task){ pid, tid, comm };
 	return true;
+}
+
+bool tasks__end(struct tasks *tasks, struct record record)
+{
+	struct task *task;
+
+	cursor__u64(&record.body); /* the process and its parent */
+	task = map__get_pointer(&tasks->by_tid, cursor__u32(&record.body));
+	if (task && !record.body.overrun)
+		task->dead = 1;
+	return !record.body.overrun;
+}
+
+void tasks__sweep(struct tasks *tasks)
+{
+	AUTO(tasks__exit)
+	struct tasks before = { .by_tid = tasks->by_tid, .memory = tasks->memory };
+
+	tasks->by_tid = (struct map){ 0 };
+	tasks->memory = (struct arena){ 0 };
+	for (size_t i = 0; before.by_tid.slots && i <= before.by_tid.mask; i++) {
+		struct task *task = (struct task *)(uintptr_t)before.by_tid.slots[i].value;
+
+		if (!task || !task->comm || task->dead > 1)
+			continue;
+		task->dead *= 2;
+		*tasks__get(tasks, task->pid, task->tid) = *task;
+	}
 }

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What an analysis with no end needs from time to time. Its ledgers keep their sites
+ * (`keeps_sites`), and group by no key whose value is a stack. Call these between samples.
+ */
+#pragma once
+
+#include "util/kmem/analysis.h"
+
+/* Distinct names of tasks, and paths of cgroups. Later ones are "[other]". */
+#define MOST_LIVE_NAMES 16384
+
+/* Set the analysis of a zeroed one. */
+struct upkeep {
+	struct analysis *analysis;
+	bool taught;	 /* the sizes of caches */
+	size_t answers;	 /* that were known at the last call */
+	size_t sweep_at; /* sites, stacks and tasks together */
+};
+
+/*
+ * Moves sites to their right rows, if a cache or a loading module has got its name. If enough has
+ * gathered, drops sites that hold nothing, their stacks, and dead tasks. Rows keep their figures.
+ */
+void upkeep__run(struct upkeep *upkeep);
+/* The second of those, now. */
+void upkeep__sweep(struct upkeep *upkeep);
+/* Forgets all that is outstanding, and zeroes every row. */
+void upkeep__zero(struct upkeep *upkeep);
