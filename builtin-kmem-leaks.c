@@ -95,6 +95,10 @@ static void check_options(struct leaks_command *command, const struct argp_state
 	if (command->query.query.tree)
 		cli__misuse(state,
 			    "--tree is for 'kmperf kmem report'; each row here has its stack");
+	vec__for_each(figure, &command->query.query.sort)
+		if (*figure != FIGURE_OUTSTANDING_BYTES && *figure != FIGURE_AGE)
+			cli__misuse(state, "--sort takes outstanding or age here; 'kmperf kmem "
+					   "report' has the other figures");
 	command->choice.allocators = command->query.allocators ? command->query.allocators
 				     : choice->cache	       ? 0
 							       : TRACED_ALLOCATORS;
@@ -129,17 +133,21 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 	}
 }
 
-static int judge(const struct leaks_command *command, const u64 *totals)
+static int judge(const struct leaks_command *command, const struct leaks_outcome *outcome)
 {
+	const u64 *totals = outcome->totals;
 	u64 likely = totals[VERDICT_LEAKED] + totals[VERDICT_GROWING];
 
+	if (command->fail_above == UINT64_MAX)
+		return EXIT_SUCCESS;
 	if (likely > command->fail_above)
 		return EXIT_LEAKS;
 	if (likely + totals[VERDICT_UNCERTAIN] > command->fail_above)
 		return EXIT_OPEN;
 	/* A test that did not run has shown nothing. */
-	return command->command_status && command->fail_above != UINT64_MAX ? EXIT_FAILURE
-									    : EXIT_SUCCESS;
+	if (command->command_status)
+		return EXIT_FAILURE;
+	return outcome->blind ? EXIT_OPEN : EXIT_SUCCESS;
 }
 
 static int analyse(struct leaks_command *command)
@@ -150,13 +158,13 @@ static int analyse(struct leaks_command *command)
 	struct analysis *analysis =
 		books__open_recording(&command->input, command->query.allocators, &err);
 	AUTO(books__delete_p) struct books *books = analysis ? &analysis->books : NULL;
-	u64 totals[NR_VERDICTS];
+	struct leaks_outcome outcome;
 
 	if (!books)
 		return cli__fail(&err);
 	if (command->print.format == OUTPUT_TEXT)
 		query_options__fit_screen(&command->query, books->allocators);
-	if (leaks__report(analysis, &leaks, &report, totals, &err))
+	if (leaks__report(analysis, &leaks, &report, &outcome, &err))
 		return cli__fail(&err);
 	if (command->command_status) {
 		strlist__addf(&books->urgent, "'%s' ended with status %d", command->plan.command[0],
@@ -164,7 +172,7 @@ static int analyse(struct leaks_command *command)
 		strlist__add(&report.warnings, books->urgent.at[books->urgent.nr - 1]);
 	}
 	print__report(&command->print, &report, output__leaks, &books->urgent);
-	return judge(command, totals);
+	return judge(command, &outcome);
 }
 
 /* The recording is opened and unlinked before the long analysis, so that nothing is left if that is

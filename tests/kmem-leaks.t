@@ -14,8 +14,16 @@ verdicts_are() {
 }
 
 AT=ffffffffc0900000
+INIT=ffffffffc0a00000
+
+# load NAME: as BPF copies it. NAME_init is its lasting code, and NAME_setup is in its init section.
 load() {
-	printf '%s\n' "note kind=3 text=\"name $1\\x0acode $AT ffffffffc0901000\\x0asymbols\\x0a$AT t $1_init\\x09[$1]\""
+	printf '%s' "note kind=3 text=\"name $1\\x0acode $AT ffffffffc0901000\\x0ainit $INIT ffffffffc0a01000"
+	printf '%s\n' "\\x0asymbols\\x0a$AT t $1_init\\x09[$1]\\x0a$INIT t $1_setup\\x09[$1]\""
+}
+
+started() {
+	echo "note kind=11 text=$1"
 }
 
 unload() {
@@ -69,6 +77,34 @@ test_expect_success 'suppressions, as people save them' '
 	fails_with 1 "known., line 2: .colour. is not a key" leaks --suppressions known
 '
 
+test_expect_success 'a suppression may be a frame as the kernel prints it, and a doubtful one is refused' '
+	echo "outer+0x10/0x400" >known &&
+	echo "kmalloc ptr=0x1000 site=a stack=__kmalloc,a,outer+0x10" | generate &&
+	leaks --suppressions known && verdicts_are slab "[]" &&
+	echo "module!=ext4" >known && fails_with 1 "line 1: .*negated" leaks --suppressions known &&
+	echo "leak:" >known && fails_with 1 "line 1: .*no glob" leaks --suppressions known &&
+	echo "module=\"ext4\"" >known && fails_with 1 "without quotes" leaks --suppressions known &&
+	echo "outer()" >known && fails_with 1 "neither a function" leaks --suppressions known
+'
+
+# Seven objects and pages stay, while dentries and user pages pile up.
+caches_fill() {
+	echo "kmalloc ptr=0x1000 site=a repeat=7 step=32"
+	echo "mm_page_alloc pfn=1 migratetype=0 stack=__alloc_pages,a repeat=7 step=1"
+	for i in $(seq 100); do
+		echo "set time=$((1000000000 + i * 10000000))"
+		echo "kmem_cache_alloc ptr=$((1048576 + i * 192)) bytes=192 cache=dentry site=d_alloc"
+		echo "mm_page_alloc pfn=$((100 + i)) migratetype=1 stack=__alloc_pages,a"
+	done
+}
+
+test_expect_success 'the growth of caches is not laid on what shares their row' '
+	caches_fill | generate --kernel 6.18 &&
+	leaks --by module --fail-above 0 &&
+	json_is out "[.slab, .page | .rows[] | [.outstanding_bytes, .growth_bytes_per_second > 0]]" \
+		"[[19200, true], [224, false], [409600, true], [28672, false]]"
+'
+
 test_expect_success 'the wait for frees to settle does not hide growth' '
 	{ shapes && echo "note kind=9 text=" && echo "kfree time=9.0 ptr=0x9999"; } | generate &&
 	leaks --filter function=steady_leak &&
@@ -119,6 +155,62 @@ test_expect_success 'without the silent frees, an unloaded module is only uncert
 	json_is out ".warnings | any(test(\"kfree_rcu\"))" true
 '
 
+test_expect_success 'init code has its names until the module has started, or has failed to' '
+	generate <<-END &&
+	$(load one)
+	kmalloc ptr=0x1000 bytes=64 site=0x$INIT
+	$(started other)
+	kmalloc ptr=0x2000 bytes=64 site=0x$INIT
+	$(started one)
+	kmalloc ptr=0x3000 bytes=8 site=0x$INIT
+	kmalloc ptr=0x4000 bytes=16 site=0x$AT
+	$(unload one)
+	$(load two)
+	kmalloc ptr=0x5000 bytes=32 site=0x$INIT
+	$(unload two)
+	kmalloc ptr=0x6000 bytes=8 site=0x$INIT
+	slab_free ptr=0x9999
+	END
+	leaks &&
+	verdicts_are slab "[[\"one_setup\", \"leaked\", 128], [\"two_setup\", \"leaked\", 32],
+		[\"one_init\", \"leaked\", 16], [null, \"held\", 16]]"
+'
+
+for known in "" "\\x0acode $AT ffffffffc0901000"; do
+	test_expect_success "a module that went with ${known:+some of }its addresses unread leaves the answer open" '
+		generate <<-END &&
+		note kind=3 text="name one$known"
+		kmalloc ptr=0x1000 bytes=64 site=0x$INIT
+		kmalloc ptr=0x2000 site=core
+		$(unload one)
+		END
+		test_expect_code 4 leaks --fail-above 0 &&
+		verdicts_are slab "[[null, \"uncertain\", 64], [\"core\", \"held\", 32]]" &&
+		fails_with 4 "one went before" leaks --fail-above 0 --filter module=one
+	'
+done
+
+test_expect_success 'a filter that names no module does not pass for a clean result' '
+	{ load my_drv && echo "kmalloc ptr=0x1000 site=core" && unload my_drv; } | generate &&
+	leaks --fail-above 0 --filter module=my_drv &&
+	leaks --fail-above 0 --filter module=kernel &&
+	leaks --filter module=my-drv &&
+	fails_with 4 "no module that matches .my-drv" leaks --fail-above 0 --filter module=my-drv
+'
+
+test_expect_success 'the trampoline of a traced allocator is not its caller' '
+	within=__alloc_pages,__alloc_pages_bulk+0x3bc,0xffffffffc0103899,__alloc_pages_bulk+9 &&
+	generate <<-END &&
+	mm_page_alloc pfn=1 stack=$within,__vmalloc_node_range+0x20,area_user+0x20
+	mm_page_alloc pfn=2 order=1 stack=$within,pool_refill+0x20
+	END
+	report --by function,backing &&
+	json_is out ".page.rows | map([.function, .backing])" \
+		"[[\"pool_refill\", null], [\"area_user\", \"vmalloc\"]]" &&
+	kmem_stat --page --caller --format json &&
+	functions_have page "{pool_refill: {allocations: 1}}"
+'
+
 # on_behalf LOADS: core code keeps one object from every load, and one from the first alone.
 on_behalf() {
 	for i in $(seq "$1"); do
@@ -157,6 +249,7 @@ test_expect_success 'per-CPU areas count for every CPU, and vmalloc for its call
 
 test_expect_success 'options that need a command, or exclude one, are misuse' '
 	fails_with 2 "--repeat needs a command" kmperf kmem leaks --repeat 2 &&
+	fails_with 2 "outstanding or age" kmperf kmem leaks --sort peak &&
 	fails_with 2 "not both" kmperf kmem leaks -i perf.data -- true
 '
 

@@ -32,6 +32,14 @@ test_expect_success 'a module loaded during the recording is named from kallsyms
 	json_has out .slab.callers "[{function: \"probe\", offset: 8, module: \"late\"}]"
 '
 
+test_expect_success 'a kallsyms that lacks such a module is said to' '
+	json_is out ".warnings | any(test(\"outside the core\"))" false &&
+	grep -v late kallsyms >earlier &&
+	kmperf kmem stat --caller --format json --kallsyms earlier >out &&
+	json_is out "[.slab.callers[].function]" "[null]" &&
+	json_is out ".warnings | any(test(\"not in .earlier.*while it was loaded\"))" true
+'
+
 test_expect_success 'an address outside every function has no name' '
 	slab <<-END &&
 	module name=late mapped=0 start=0xffffffffc0100000

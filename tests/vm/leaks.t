@@ -28,6 +28,7 @@ test_expect_success 'the guest runs' '
 	done"
 	leaks dummy --filter module=dummy --fail-above 0 -- sh -c "insmod dummy.ko && rmmod dummy"
 	leaks tidy --filter module=leaky --fail-above 0 -- sh -c "insmod leaky.ko tidy=1000 && rmmod leaky"
+	leaks blind --no-bpf --fail-above 0 --filter module=leaky -- sh -c "insmod leaky.ko init_leak=10 && rmmod leaky"
 	leaks batch -- insmod twin.ko batch=3000
 	leaks churn -- churn 300 /tmp
 	insmod leaky.ko drip=256
@@ -46,7 +47,8 @@ test_expect_success 'planted.ko holds what it truly holds, and nothing that was 
 		"{plant_leak: 128000, plant_cache: 52000, plant_large: 3932160, plant_varsize: 327680}" &&
 	rows planted percpu && json_is rows .plant_percpu 163840 &&
 	rows planted vmalloc && json_is rows .plant_vmalloc 4194304 &&
-	rows planted page && json_has rows . "{plant_pages: 983040, plant_exact: 614400}"
+	rows planted page && json_has rows . "{plant_pages: 983040, plant_exact: 614400}" &&
+	json_is rows "has(\"?\")" false
 '
 
 test_expect_success 'what an unloaded module left is leaked, by name' '
@@ -75,6 +77,10 @@ test_expect_success 'modules that free everything pass --fail-above 0' '
 	kmperf kmem report -i tidy.data --slab --by function --format json >tidy.json &&
 	json_has tidy.json ".slab.rows[] | select(.function == \"leaky_hold\")" \
 		"{allocations: 1000, outstanding_bytes: 0}"
+'
+
+test_expect_success 'without BPF, a leak from __init does not pass' '
+	step_is blind 4
 '
 
 test_expect_success 'a batch of thousands is followed whole' '

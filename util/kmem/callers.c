@@ -5,6 +5,8 @@
 #include "util/session/kernel.h"
 
 #define DEEPEST_TRACER 12
+/* How far into a function its call to a tracer returns. */
+#define LARGEST_HOOK_OFFSET 12
 
 /*
  * Names are matched without leading dots or underscores, "_noprof", or a compiler's
@@ -194,6 +196,22 @@ static bool is_wrapper(const struct stacks *stacks, u32 id)
 				 callers__is_wrapper(frame->function));
 }
 
+/* A function whose return is traced runs within a trampoline, which it calls as it begins. */
+static bool is_trampoline(const struct stacks *stacks, struct stack stack, size_t at)
+{
+	const struct frame *frame = stacks__frame(stacks, stack.frames[at]);
+	const struct frame *next =
+		stacks__frame(stacks, at + 1 < stack.depth ? stack.frames[at + 1] : 0);
+
+	return !frame__in_core(frame) && !frame__in_module(frame) && frame__in_core(next) &&
+	       next->offset && next->offset <= LARGEST_HOOK_OFFSET;
+}
+
+static bool is_on_the_way(const struct stacks *stacks, struct stack stack, size_t at)
+{
+	return is_wrapper(stacks, stack.frames[at]) || is_trampoline(stacks, stack, at);
+}
+
 static struct stack drop(struct stack stack, size_t count)
 {
 	return (struct stack){ count ? stack.frames + count : stack.frames, stack.depth - count };
@@ -246,6 +264,7 @@ u32 callers__outside_page_allocator(const struct stacks *stacks, u32 id)
 
 	for (size_t i = 0; i < stack.depth && !is_nameless(stacks, stacks__get(stacks, id)); i++)
 		if (!is_gap(stacks__frame(stacks, stack.frames[i])) &&
+		    !is_trampoline(stacks, stack, i) &&
 		    !frame_is(stacks, stack.frames[i], tracing) &&
 		    !frame_is(stacks, stack.frames[i], page_allocator))
 			return stack.frames[i];
@@ -306,7 +325,7 @@ struct stack callers__path(const struct stacks *stacks, const u64 *facts, u32 *l
 	if (is_nameless(stacks, stacks__get(stacks, (u32)facts[FACT_STACK])))
 		return alone;
 	at = at < stack.depth ? at : 0;
-	while (at < stack.depth && is_wrapper(stacks, stack.frames[at]))
+	while (at < stack.depth && is_on_the_way(stacks, stack, at))
 		at++;
 	if (at < stack.depth && !(*lone && is_stray(stacks, stack, at)))
 		return drop(stack, at);
@@ -350,7 +369,7 @@ enum backing callers__backing(const struct stacks *stacks, const u64 *facts)
 		for (enum backing backing = BACKING_SLAB; backing < NR_BACKINGS; backing++)
 			if (frame_is(stacks, stack.frames[i], backers[backing]))
 				return backing;
-		if (!is_wrapper(stacks, stack.frames[i]))
+		if (!is_on_the_way(stacks, stack, i))
 			break;
 	}
 	return facts[FACT_BACKING];

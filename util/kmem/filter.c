@@ -23,7 +23,7 @@ int filters__add(struct filters *filters, const char *text, struct error *err)
 }
 
 /* Labels such as "[irq]" would be character classes, so a label always matches itself. */
-static bool glob_matches(const char *glob, const char *text)
+bool glob__matches(const char *glob, const char *text)
 {
 	return !strcmp(glob, text) || !fnmatch(glob, text, 0);
 }
@@ -34,10 +34,10 @@ static bool any_frame_matches(const char *glob, const char *lines)
 
 	strlist__split(&frames, lines, "\n");
 	vec__for_each(frame, &frames) {
-		if (glob_matches(glob, *frame))
+		if (glob__matches(glob, *frame))
 			return true;
 		(*frame)[strcspn(*frame, "+ ")] = '\0';
-		if (glob_matches(glob, *frame))
+		if (glob__matches(glob, *frame))
 			return true;
 	}
 	return false;
@@ -56,9 +56,9 @@ bool filter__matches(const struct filter *filter, struct key_context *ctx, const
 	if (type == COL_LIST)
 		return any_frame_matches(filter->glob, cells[0].text);
 	if (type == COL_TEXT)
-		return glob_matches(filter->glob, cells[0].text);
+		return glob__matches(filter->glob, cells[0].text);
 	snprintf(number, sizeof(number), "%lld", cells[0].number);
-	return glob_matches(filter->glob, number);
+	return glob__matches(filter->glob, number);
 }
 
 static bool key_admits(const struct filters *filters, const struct key *key,

@@ -18,6 +18,7 @@ struct filters {
 	size_t room;
 };
 
+bool glob__matches(const char *glob, const char *text);
 /* "KEY=GLOB" or "KEY!=GLOB". The text must outlive the filters. */
 int filters__add(struct filters *filters, const char *text, struct error *err);
 /* A stack matches if any frame does, with or without its offset. */

@@ -25,7 +25,6 @@ static const struct column columns[] = {
 	[C_GROWTH] = { "growth_bytes_per_second", COL_BYTES },
 	[C_RECLAIMABLE] = { "reclaimable", COL_FLAG },
 	[C_LIKELIHOOD] = { "likelihood", COL_ID },
-
 };
 
 static const char *const total_names[NR_VERDICTS] = { "held_bytes", "uncertain_bytes",
@@ -50,13 +49,20 @@ static void on_time(void *ctx, u64 time)
 
 static void plan(struct hunt *hunt, enum allocator a)
 {
-	static const struct key *const by_function[] = { &key_function };
 	const struct query *query = hunt->options->query;
 	struct books *books = &hunt->analysis->books;
 	struct ledger *ledger = &books->ledgers[a];
+	const struct key *keys[MAX_KEYS] = { &key_function };
+	size_t nr_keys = MAX(query->nr_keys, 1);
 
-	hunt->series[a].grouping = ledger__group(ledger, query->nr_keys ? query->keys : by_function,
-						 MAX(query->nr_keys, 1));
+	for (size_t i = 0; i < query->nr_keys; i++)
+		keys[i] = query->keys[i];
+	/* Learning the caches may take a second reading, and a function seldom uses both kinds. */
+	if (a == ALLOCATOR_SLAB && query->nr_keys)
+		keys[nr_keys++] = &key_is_reclaimable;
+	if (a == ALLOCATOR_PAGE)
+		keys[nr_keys++] = &key_kind_of_page;
+	hunt->series[a].grouping = ledger__group(ledger, keys, nr_keys);
 	ledger__want(ledger, stocks__facts(books, a));
 }
 
@@ -151,7 +157,38 @@ static u64 lost_that_matter(const struct analysis *analysis)
 	return lost - skipped + (u64)((double)skipped * MIN(chance, 1));
 }
 
-static int hunt__run(struct hunt *hunt, struct report *report, u64 *totals, struct error *err)
+/* Whether the filter may hide a module's leak, or names no module, which it then warns of. */
+static bool is_blind(const struct filter *filter, const struct kernel *kernel,
+		     struct strlist *warnings)
+{
+	bool seen = glob__matches(filter->glob, CORE_MODULE) ||
+		    glob__matches(filter->glob, UNKNOWN_LABEL);
+
+	if (filter->key != &key_module || filter->negated || !kernel->follows_modules)
+		return false;
+	vec__for_each(load, &kernel->modules.loads) {
+		if (!glob__matches(filter->glob, (*load)->name))
+			continue;
+		if (module_load__went_unplaced(*load)) {
+			strlist__addf(
+				warnings,
+				"%s went before all its addresses were read, so the filter may "
+				"hide what it left; record with BPF, or leave the filter out",
+				(*load)->name);
+			return true;
+		}
+		seen = true;
+	}
+	if (!seen)
+		strlist__addf(warnings,
+			      "no module that matches '%s' was loaded, before the recording or "
+			      "during it; give its name as lsmod shows it",
+			      filter->glob);
+	return !seen;
+}
+
+static int hunt__run(struct hunt *hunt, struct report *report, struct leaks_outcome *outcome,
+		     struct error *err)
 {
 	AUTO(strlist__exit) struct strlist left_out = { 0 };
 	struct analysis *analysis = hunt->analysis;
@@ -166,6 +203,8 @@ static int hunt__run(struct hunt *hunt, struct report *report, u64 *totals, stru
 	analysis->on_time_ctx = hunt;
 	if (books__run(books, err))
 		return -1;
+	vec__for_each(filter, &hunt->options->query->filters)
+		outcome->blind |= is_blind(filter, &analysis->session->kernel, &books->urgent);
 	books__describe(books, report);
 	strlist__append(&report->warnings, &left_out);
 	hunt->doubts = (struct doubts){ lost_that_matter(analysis),
@@ -178,21 +217,21 @@ static int hunt__run(struct hunt *hunt, struct report *report, u64 *totals, stru
 			     "what seems held is gone; 'kmperf kmem record' records them");
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
 		if (books__has(books, a))
-			add_section(hunt, a, report, totals);
+			add_section(hunt, a, report, outcome->totals);
 	/* Pages that back another allocator are only ever held, so these three can be added. */
 	for (enum verdict v = VERDICT_LEAKED; v > VERDICT_HELD; v--)
-		facts__add_number(&report->facts, total_names[v], COL_BYTES, totals[v]);
+		facts__add_number(&report->facts, total_names[v], COL_BYTES, outcome->totals[v]);
 	return 0;
 }
 
 int leaks__report(struct analysis *analysis, const struct leaks_options *options,
-		  struct report *report, u64 totals[NR_VERDICTS], struct error *err)
+		  struct report *report, struct leaks_outcome *outcome, struct error *err)
 {
 	struct hunt hunt = { analysis, options };
 	int failed;
 
-	memset(totals, 0, NR_VERDICTS * sizeof(*totals));
-	failed = hunt__run(&hunt, report, totals, err);
+	*outcome = (struct leaks_outcome){ 0 };
+	failed = hunt__run(&hunt, report, outcome, err);
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
 		series__exit(&hunt.series[a]);
 	return failed;

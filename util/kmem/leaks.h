@@ -10,6 +10,11 @@ struct leaks_options {
 	u64 min_age;
 };
 
-/* Runs the analysis. `totals` gets the bytes of each verdict over every row, shown or not. */
+struct leaks_outcome {
+	u64 totals[NR_VERDICTS]; /* the bytes of each verdict over every row, shown or not */
+	bool blind;		 /* a module that the filters ask for may have leaked unseen */
+};
+
+/* Runs the analysis. */
 int leaks__report(struct analysis *analysis, const struct leaks_options *options,
-		  struct report *report, u64 totals[NR_VERDICTS], struct error *err);
+		  struct report *report, struct leaks_outcome *outcome, struct error *err);

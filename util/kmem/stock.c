@@ -22,6 +22,7 @@ struct sorter {
 	struct interner places;	    /* in `stocks`, from 1 */
 	struct interner loads_seen; /* pairs of a place and a load */
 	struct map unloads;	    /* by a module's interned name */
+	bool any_unplaced;
 };
 
 u64 stocks__facts(const struct books *books, enum allocator which)
@@ -43,23 +44,42 @@ static void count_held(void *ctx, const struct held *held)
 	site->age = MAX(site->age, age);
 }
 
+static u64 is_reclaimable(struct key_context *ctx, const u64 *facts)
+{
+	const char *cache = cache__name(ctx, facts);
+
+	return cache && cache__is_reclaimable(ctx, cache);
+}
+
+static u64 kind_of_page(struct key_context *ctx, const u64 *facts)
+{
+	if (callers__backing(ctx->stacks, facts))
+		return STOCK_BACKING;
+	return facts[FACT_MIGRATETYPE] == MIGRATE_MOVABLE ? STOCK_USER_PAGES : STOCK_PLAIN;
+}
+
+const struct key key_is_reclaimable = { BIT(FACT_CACHE), is_reclaimable };
+const struct key key_kind_of_page = { CALLER_FACTS, kind_of_page };
+
 static enum stock_kind classify(const struct sorter *s, const u64 *facts,
 				const struct frame **owner)
 {
 	struct key_context *ctx = &s->analysis->books.keys;
-	const char *cache = s->which == ALLOCATOR_SLAB ? cache__name(ctx, facts) : NULL;
+	enum stock_kind kind = s->which == ALLOCATOR_PAGE ? kind_of_page(ctx, facts) : STOCK_PLAIN;
 	u32 frame = callers__module_frame(ctx->stacks, facts);
-	bool is_page = s->which == ALLOCATOR_PAGE, is_gone;
+	bool is_gone;
 
 	*owner = stacks__frame(ctx->stacks, frame);
 	is_gone = (*owner)->load && (*owner)->load->unloaded;
-	if (is_page && callers__backing(ctx->stacks, facts))
-		return STOCK_BACKING;
+	if (kind == STOCK_BACKING)
+		return kind;
 	if (is_gone && frame == callers__caller(ctx->stacks, facts))
 		return STOCK_ORPHANED;
-	if (is_page && facts[FACT_MIGRATETYPE] == MIGRATE_MOVABLE)
-		return STOCK_USER_PAGES;
-	if (cache && cache__is_reclaimable(ctx, cache))
+	if (s->any_unplaced && (*owner)->address && !(*owner)->module)
+		return STOCK_UNPLACED;
+	if (kind == STOCK_USER_PAGES)
+		return kind;
+	if (s->which == ALLOCATOR_SLAB && is_reclaimable(ctx, facts))
 		return STOCK_RECLAIMABLE;
 	return is_gone ? STOCK_ON_BEHALF : STOCK_PLAIN;
 }
@@ -107,6 +127,7 @@ static void count_unloads(struct sorter *s)
 		u64 name =
 			fact__of_text(key_context__text(&s->analysis->books.keys, (*load)->name));
 
+		s->any_unplaced |= module_load__went_unplaced(*load);
 		if ((*load)->unloaded && (*load)->load_time)
 			map__put(&s->unloads, name, map__get(&s->unloads, name) + 1);
 	}

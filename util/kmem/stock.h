@@ -7,7 +7,8 @@
 enum stock_kind {
 	STOCK_PLAIN,
 	STOCK_ORPHANED,	 /* a module allocated it, and has been unloaded */
-	STOCK_ON_BEHALF, /* core code allocated it for such a module */
+	STOCK_UNPLACED,	 /* code of no known module did, and it may have been such a one's */
+	STOCK_ON_BEHALF, /* core code allocated it for an unloaded module */
 	STOCK_RECLAIMABLE,
 	STOCK_USER_PAGES,
 	STOCK_BACKING,
@@ -34,6 +35,9 @@ struct stocks {
 	size_t nr;
 	size_t room;
 };
+
+/* Keys with no column, which set apart what is never a leak, so that its growth is its own. */
+extern const struct key key_is_reclaimable, key_kind_of_page;
 
 /* The facts that stocks__take() reads. */
 u64 stocks__facts(const struct books *books, enum allocator which);

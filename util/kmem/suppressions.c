@@ -20,6 +20,13 @@ static char *trim(char *text)
 static int add(struct filters *filters, struct strlist *texts, const char *key, const char *glob,
 	       struct error *err)
 {
+	if (!*glob)
+		return error__set(err, "there is no glob to match; '*' matches anything");
+	if (strchr(key, '!'))
+		return error__set(err, "a suppression cannot be negated; to keep only what "
+				       "matches, give --filter");
+	if (strpbrk(glob, "\"'"))
+		return error__set(err, "write %s without quotes", glob);
 	strlist__addf(texts, "%s!=%s", key, glob);
 	if (filters__add(filters, texts->at[texts->nr - 1], err))
 		return -1;
@@ -36,7 +43,9 @@ static int add_line(struct filters *filters, struct strlist *texts, char *line, 
 		return add(filters, texts, trim(line), trim(glob), err);
 	}
 	glob = trim(starts_with(line, "leak:") ? line + strlen("leak:") : line);
-	if (strpbrk(glob, BLANKS ",;\""))
+	/* kmemleak and the kernel's own stacks follow an offset with the function's size. */
+	glob[strcspn(glob, "/")] = '\0';
+	if (strpbrk(glob, BLANKS ",;()\""))
 		return error__set(err,
 				  "'%s' is neither a function nor KEY=GLOB; begin a comment with #",
 				  glob);

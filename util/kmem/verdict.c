@@ -59,6 +59,11 @@ static struct judgement at_face_value(const struct stock *stock, struct trend tr
 		return (struct judgement){ VERDICT_LEAKED,
 					   xasprintf("%s allocated it, and has been unloaded",
 						     stock->module) };
+	case STOCK_UNPLACED:
+		return (struct judgement){
+			VERDICT_UNCERTAIN,
+			xstrdup("it may be of a module that went before its addresses were read")
+		};
 	case STOCK_ON_BEHALF:
 		return on_behalf(stock);
 	case STOCK_RECLAIMABLE:

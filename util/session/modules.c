@@ -60,6 +60,7 @@ static void add_span(struct modules *modules, struct code_span span)
 	modules->spans.nr = kept;
 	if (kept < MAX_SPANS)
 		vec__push(&modules->spans, span);
+	span.load->init_known |= span.is_init;
 	if (!span.load->start && !span.is_init) {
 		span.load->start = span.start;
 		span.load->end = span.end;
@@ -154,9 +155,14 @@ static int take_load(struct modules *modules, const struct note *note, struct er
 	return symbols ? take_symbols(load, symbols + strlen(SYMBOLS_LINE), err) : 0;
 }
 
+/* Only a recorder that saw the init code tells of its end. */
 static void drop_init(struct modules *modules, const char *name)
 {
+	struct module_load *load = modules__find_name(modules, name);
 	size_t kept = 0;
+
+	if (load)
+		load->init_known = true;
 
 	vec__for_each(span, &modules->spans)
 		if (!span->is_init || strcmp(span->load->name, name) != 0)
@@ -194,6 +200,12 @@ struct module_load *modules__find_name(const struct modules *modules, const char
 		if (!strcmp(modules->spans.at[i].load->name, name))
 			return modules->spans.at[i].load;
 	return NULL;
+}
+
+bool module_load__went_unplaced(const struct module_load *load)
+{
+	return load->noted && load->unloaded &&
+	       (!load->start || (load->load_time && !load->init_known));
 }
 
 void module_load__paths(const struct module_load *load, struct strlist *paths)

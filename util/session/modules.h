@@ -34,7 +34,8 @@ struct module_load {
 	u64 end;
 	bool noted; /* by our recorder, as opposed to a map record */
 	bool unloaded;
-	u64 load_time; /* 0: before the recording */
+	bool init_known; /* where its init code lay, if it had any */
+	u64 load_time;	 /* 0: before the recording */
 	u64 unload_time;
 
 	struct symtab own; /* at the recorded addresses */
@@ -57,6 +58,8 @@ int modules__note(struct modules *modules, const struct note *note, struct error
 struct module_load *modules__find(const struct modules *modules, u64 address);
 /* The load of this name that is loaded now, or NULL. */
 struct module_load *modules__find_name(const struct modules *modules, const char *name);
+/* Whether it is gone, and some of the code that it ran lay at addresses that were not recorded. */
+bool module_load__went_unplaced(const struct module_load *load);
 /* Adds the names that its file may have. */
 void module_load__paths(const struct module_load *load, struct strlist *paths);
 
