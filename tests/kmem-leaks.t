@@ -264,4 +264,18 @@ test_expect_success LIVE 'a command is recorded, repeated and judged in one step
 	kmperf kmem report -i kept
 '
 
+test_expect_success LIVE 'a failure in any of the repeats counts' '
+	fails_with 1 "status 5" kmperf kmem leaks --settle 0 --fail-above 1T --repeat 3 \
+		-- sh -c "echo >>tries; [ \$(wc -l <tries) != 2 ] || exit 5" &&
+	is "$(wc -l <tries)" 3 &&
+	fails_with 1 "cannot run .absent" kmperf kmem leaks --repeat 3 -- absent
+'
+
+test_expect_success LIVE 'a stop reaches the repeat that is under way' '
+	mkfifo told &&
+	{ kmperf kmem leaks --settle 0 --repeat 3 -- sh -c "exec >told; echo; exec sleep 100" >out & } &&
+	timeout 60 sh -c "read -r _ && kill $! && cat" <told &&
+	wait $! && has out "ended with status 143"
+'
+
 test_done

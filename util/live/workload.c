@@ -13,17 +13,31 @@
 #define STATUS_NOT_RUN 127
 #define STATUS_SIGNALLED 128
 
-/* Returns in each process that is to run the command: children in turn, and at last this one. */
+static int as_shell_status(int status)
+{
+	return WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_SIGNALLED + WTERMSIG(status);
+}
+
+/* Returns only in the children, one for each run in turn. */
 static void repeat(int channel, u64 runs)
 {
-	for (; runs > 1; runs--) {
-		pid_t child = fork();
+	int first_failure = 0;
 
-		if (child <= 0)
+	while (runs--) {
+		pid_t child = fork();
+		int status;
+
+		if (!child) {
+			prctl(PR_SET_PDEATHSIG, SIGTERM);
 			return;
+		}
 		close(channel);
-		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+		if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+			_exit(STATUS_NOT_RUN);
+		if (!first_failure)
+			first_failure = as_shell_status(status);
 	}
+	_exit(first_failure);
 }
 
 /* One byte on the channel means go. It closes with the exec, or carries back errno. */
@@ -40,7 +54,8 @@ static _Noreturn void run_child(int channel, char **argv, struct workload_manner
 		sigprocmask(SIG_SETMASK, mask, NULL);
 		if (manner.output_to_stderr)
 			dup2(STDERR_FILENO, STDOUT_FILENO);
-		repeat(channel, manner.repeat);
+		if (manner.repeat > 1)
+			repeat(channel, manner.repeat);
 		execvp(argv[0], argv);
 		cause = errno;
 		send(channel, &cause, sizeof(cause), MSG_NOSIGNAL);
@@ -88,8 +103,7 @@ bool workload__has_ended(struct workload *workload)
 
 	if (workload->pid && waitpid(workload->pid, &status, WNOHANG) > 0) {
 		workload->pid = 0;
-		workload->status = WIFEXITED(status) ? WEXITSTATUS(status)
-						     : STATUS_SIGNALLED + WTERMSIG(status);
+		workload->status = as_shell_status(status);
 	}
 	return !workload->pid;
 }

@@ -5,7 +5,7 @@
 #include "util/live/signals.h"
 
 struct workload_manner {
-	u64 repeat; /* runs in all; 0 is 1. The status is the last one's */
+	u64 repeat; /* runs in all; 0 is 1. The status is the first failure's */
 	bool output_to_stderr;
 };
 
