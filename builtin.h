@@ -13,6 +13,7 @@ int cmd_record(int argc, char **argv);
 int cmd_script(int argc, char **argv);
 int cmd_evlist(int argc, char **argv);
 int cmd_report(int argc, char **argv);
+int cmd_top(int argc, char **argv);
 
 extern const struct command kmem_verbs[];
 int cmd_kmem_record(int argc, char **argv);

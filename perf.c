@@ -13,6 +13,7 @@ static const struct command commands[] = {
 	{ "list", cmd_list, "List the events that can be recorded" },
 	{ "record", cmd_record, "Record events into perf.data" },
 	{ "report", cmd_report, "Show where the samples of a recording fell" },
+	{ "top", cmd_top, "Show the hottest functions, live" },
 	{ "script", cmd_script, "Show each event of a recording" },
 	{ "evlist", cmd_evlist, "List the events of a recording" },
 	{ "help", cmd_help, "Show the help of a command" },

@@ -125,3 +125,20 @@ void live_source__stop(struct source *source)
 {
 	live_of(source)->stopping = true;
 }
+
+void live_source__pause(struct source *source, bool paused)
+{
+	const struct capture *capture = &live_of(source)->recorder.capture;
+
+	/* The last is the tracker. */
+	for (size_t i = 0; i + 1 < capture->events.nr; i++)
+		(paused ? live_event__disable : live_event__enable)(&capture->events.at[i]);
+}
+
+bool live_source__outlived(struct source *source)
+{
+	struct recorder *rec = &live_of(source)->recorder;
+
+	rec->outlived &= !signals__take(&rec->signals);
+	return rec->outlived;
+}

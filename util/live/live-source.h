@@ -13,3 +13,8 @@
 struct source *live_source__open(struct record_plan *plan, struct error *err);
 /* From any thread: makes it end. */
 void live_source__stop(struct source *source);
+/* From any thread: switches the samples off or on. Tasks and maps are still followed. */
+void live_source__pause(struct source *source, bool paused);
+/* After its end: whether its tasks or its duration ended it, and no signal to stop has come since.
+ */
+bool live_source__outlived(struct source *source);

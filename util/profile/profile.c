@@ -41,32 +41,42 @@ static size_t fill_trace(struct profile *profile, const struct sample *sample, s
 	return sizeof(*trace) + chain.depth * sizeof(u32);
 }
 
+static void weight__add(struct weight *sum, struct weight more)
+{
+	sum->samples += more.samples;
+	sum->period += more.period;
+}
+
+void profile__charge(struct profile *profile, struct event_profile *event,
+		     const struct trace *trace, size_t size, struct weight weight)
+{
+	u32 id = interner__add(&event->traces, trace, size);
+
+	if (id > event->weights.nr) {
+		vec__push(&event->weights, (struct weight){ 0 });
+		profile->bytes += size + TRACE_OVERHEAD;
+	}
+	weight__add(&event->weights.at[id - 1], weight);
+	weight__add(&event->total, weight);
+}
+
 static int take_sample(void *ctx, const struct sample *sample, struct error *err)
 {
 	struct profile *profile = ctx;
 	struct event_profile *event = &profile->events[sample->evsel->index];
 	const struct strlist *comms = &profile->options->only[PROFILE_COMM];
 	const char *comm = resolver__comm(profile->resolver, sample);
-	union {
-		struct trace trace;
-		u8 room[sizeof(struct trace) + MAX_CHAIN_DEPTH * sizeof(u32)];
-	} key;
-	size_t size;
-	u32 id;
+	struct weight weight = { profile->unit, sample->period * profile->unit };
+	union trace_room key;
 
-	event->total.samples++;
-	event->total.period += sample->period;
-	if (comms->nr && !strlist__has(comms, comm))
+	if (comms->nr && !strlist__has(comms, comm)) {
+		weight__add(&event->filtered, weight);
+		weight__add(&event->total, weight);
 		return 0;
-	key.trace.origin = origin_of(profile, sample, comm);
-	size = fill_trace(profile, sample, &key.trace);
-	id = interner__add(&event->traces, &key, size);
-	if (id > event->weights.nr) {
-		vec__push(&event->weights, (struct weight){ 0 });
-		profile->bytes += size + TRACE_OVERHEAD;
 	}
-	event->weights.at[id - 1].samples++;
-	event->weights.at[id - 1].period += sample->period;
+	key.trace.origin = origin_of(profile, sample, comm);
+	profile__charge(profile, event, &key.trace, fill_trace(profile, sample, &key.trace),
+			weight);
 	if (profile->spots.items.nr > MAX_PROFILE_ROWS || profile->bytes > MAX_PROFILE_BYTES)
 		return error__set(
 			err,
@@ -80,18 +90,22 @@ struct profile *profile__new(struct session *session, const struct profile_optio
 {
 	struct profile *profile = xcalloc(1, sizeof(*profile));
 
-	*profile = (struct profile){ session, resolver__new(session), options };
+	*profile = (struct profile){ session, resolver__new(session), options, .unit = 1 };
 	profile->events = xcalloc(session->source->evlist.nr, sizeof(*profile->events));
 	session->observer = (struct observer){ .ctx = profile, .sample = take_sample };
 	return profile;
 }
 
+void event_profile__exit(struct event_profile *event)
+{
+	interner__exit(&event->traces);
+	vec__exit(&event->weights);
+}
+
 void profile__delete(struct profile *profile)
 {
-	for (size_t i = 0; i < profile->session->source->evlist.nr; i++) {
-		interner__exit(&profile->events[i].traces);
-		vec__exit(&profile->events[i].weights);
-	}
+	for (size_t i = 0; i < profile->session->source->evlist.nr; i++)
+		event_profile__exit(&profile->events[i]);
 	interner__exit(&profile->spots);
 	interner__exit(&profile->comms);
 	resolver__delete(profile->resolver);

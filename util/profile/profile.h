@@ -59,6 +59,12 @@ struct trace {
 	u32 chain[]; /* spots, in the order of the graphs */
 };
 
+union trace_room {
+	struct trace trace;
+	u8 room[sizeof(struct trace) + MAX_CHAIN_DEPTH * sizeof(u32)];
+};
+
+/* Both are multiplied by the profile's `unit`. */
 struct weight {
 	u64 samples;
 	u64 period;
@@ -66,6 +72,7 @@ struct weight {
 
 struct event_profile {
 	struct weight total; /* with the samples that were filtered out */
+	struct weight filtered;
 	struct interner traces;
 	VEC(struct weight) weights; /* by trace */
 };
@@ -78,12 +85,20 @@ struct profile {
 	struct interner comms;
 	struct event_profile *events; /* by evsel */
 	u64 bytes;
+	u64 unit; /* 1; more, set before the run, lets decay leave parts of a sample */
 };
 
 /* Becomes the session's observer. The session and the options must outlive it. */
 struct profile *profile__new(struct session *session, const struct profile_options *options);
 void profile__delete(struct profile *profile);
 DEFINE_AUTO(struct profile, profile__delete)
+
+void event_profile__exit(struct event_profile *event);
+/* Adds to a trace of `size` bytes, and to the total. */
+void profile__charge(struct profile *profile, struct event_profile *event,
+		     const struct trace *trace, size_t size, struct weight weight);
+/* Leaves so many eighths of every weight, and frees what has faded. Histograms stay valid. */
+void profile__decay(struct profile *profile, unsigned int eighths);
 
 /* Fills empty histograms, one for each event with samples so far. They must not outlive it. */
 int profile__histograms(const struct profile *profile, struct histograms *out, struct error *err);

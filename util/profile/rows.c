@@ -119,6 +119,11 @@ static char *label(const struct profile *profile, const struct row_key *key, enu
 	}
 }
 
+static u64 whole(const struct profile *profile, u64 weight)
+{
+	return (weight + profile->unit / 2) / profile->unit;
+}
+
 static void add_row(const struct rows *rows, u32 id, struct table *table)
 {
 	const struct profile_options *options = rows->profile->options;
@@ -137,7 +142,7 @@ static void add_row(const struct rows *rows, u32 id, struct table *table)
 
 		cell++->text = table__text(table, text);
 	}
-	cell++->number = (s64)row->self.samples;
+	cell++->number = (s64)whole(rows->profile, row->self.samples);
 	cell->number = id;
 }
 
@@ -206,8 +211,9 @@ int profile__histograms(const struct profile *profile, struct histograms *out, s
 
 		if (!event->total.samples)
 			continue;
-		vec__push(&out->events, (struct histogram){ (*evsel)->name, event->total.samples,
-							    event->total.period });
+		vec__push(&out->events,
+			  (struct histogram){ (*evsel)->name, whole(profile, event->total.samples),
+					      whole(profile, event->total.period) });
 		if (fill_histogram(profile, event, &out->events.at[out->events.nr - 1], &left, err))
 			return error__prefix(err, "'%s'", source->name);
 	}

@@ -138,11 +138,24 @@ static struct halves split(struct maps *maps, struct map_node *node, u64 address
 	return parts;
 }
 
+void maps__keep(struct maps *maps, const struct map *pids)
+{
+	AUTO(map__exit) struct map before = maps->by_pid;
+
+	maps->by_pid = (struct map){ 0 };
+	for (size_t i = 0; before.slots && i <= before.mask; i++) {
+		struct map_slot slot = before.slots[i];
+
+		if (slot.value && map__get(pids, slot.key))
+			map__put(&maps->by_pid, slot.key, slot.value);
+		else
+			release(maps, (void *)(uintptr_t)slot.value);
+	}
+}
+
 void maps__exit(struct maps *maps)
 {
-	for (size_t i = 0; maps->by_pid.slots && i <= maps->by_pid.mask; i++)
-		release(maps, (void *)(uintptr_t)maps->by_pid.slots[i].value);
-	map__exit(&maps->by_pid);
+	maps__keep(maps, &(struct map){ 0 });
 }
 
 void maps__clear(struct maps *maps, u32 pid)

@@ -30,5 +30,7 @@ void maps__exit(struct maps *maps);
 void maps__insert(struct maps *maps, u32 pid, const struct user_map *map);
 void maps__fork(struct maps *maps, u32 parent, u32 child);
 void maps__clear(struct maps *maps, u32 pid);
+/* Clears every process that is not a key of `pids`. */
+void maps__keep(struct maps *maps, const struct map *pids);
 /* Valid until the next change; NULL if nothing is mapped there. */
 const struct user_map *maps__find(const struct maps *maps, u32 pid, u64 address);

@@ -5,6 +5,8 @@
 
 #include <sys/utsname.h>
 
+#define MOST_LIVE_FRAMES 32768
+
 struct resolver {
 	struct session *session;
 	struct maps maps;
@@ -117,7 +119,7 @@ const char *resolver__comm(struct resolver *resolver, const struct sample *sampl
 	if (comm)
 		return comm;
 	snprintf(unknown, sizeof(unknown), ":%d", (s32)sample->tid);
-	return interner__text(&tasks->names, unknown);
+	return interner__text_within(&tasks->names, unknown, tasks->most_names);
 }
 
 static const char *module_label(struct resolver *resolver, const char *module)
@@ -207,6 +209,27 @@ struct call_chain resolver__chain(struct resolver *resolver, const struct sample
 				  resolver__place(resolver, sample, cpumode, address));
 	}
 	return (struct call_chain){ resolver->chain.at, resolver->chain.nr };
+}
+
+void resolver__sweep(struct resolver *resolver)
+{
+	struct session *session = resolver->session;
+	const struct map *tasks = &session->tasks.by_tid;
+	AUTO(map__exit) struct map pids = { 0 };
+
+	tasks__sweep(&session->tasks);
+	for (size_t i = 0; tasks->slots && i <= tasks->mask; i++) {
+		const struct task *task = (const void *)(uintptr_t)tasks->slots[i].value;
+
+		if (task)
+			map__put(&pids, task->pid, 1);
+	}
+	maps__keep(&resolver->maps, &pids);
+	if (session->stacks.frames.items.nr > MOST_LIVE_FRAMES) {
+		map__exit(&session->frame_of_address);
+		interner__exit(&session->stacks.frames);
+		session->stacks.frames = (struct interner){ 0 };
+	}
 }
 
 void resolver__explain(const struct resolver *resolver, struct strlist *warnings)

@@ -43,5 +43,11 @@ struct place resolver__place(struct resolver *resolver, const struct sample *sam
 /* The sample's call chain without its markers, valid until the next call. */
 struct call_chain resolver__chain(struct resolver *resolver, const struct sample *sample);
 
+/*
+ * For a session without an end, of which it is the only user: sweeps the tasks, drops the maps
+ * of processes that have none left, and forgets the session's frames if they are many.
+ */
+void resolver__sweep(struct resolver *resolver);
+
 /* After the run: one warning that says what to supply, if programs went without symbols. */
 void resolver__explain(const struct resolver *resolver, struct strlist *warnings);

@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* `kmperf top`: the hottest functions, live. */
+#include "builtin.h"
+#include "util/cli/profile-options.h"
+#include "util/cli/record-options.h"
+#include "util/live/live-source.h"
+#include "util/live/machine-facts.h"
+#include "util/ui/profile-view.h"
+
+#include <errno.h>
+
+#define DEFAULT_KEYS "dso,sym"
+#define DEFAULT_DELAY (2 * NSEC_PER_SEC)
+#define DEFAULT_ENTRIES 20
+#define LINGER_STEP_MS 100
+#define MOST_BORROWED 16
+
+enum {
+	OPT_STDIO = 0x100
+};
+
+struct top {
+	struct record_options record;
+	struct profile_arguments profile;
+	const char *keys;
+	u64 entries;
+	bool stdio;
+
+	struct source *source;
+	struct watch watch;
+	struct profile_view view;
+	bool quitting;
+	bool failed;
+	struct error err;
+};
+
+static const struct argp_option top_options[] = {
+	{ "delay", 'd', "SECONDS", 0, "Time between refreshes (default: 2)" },
+	{ "zero", 'z', NULL, 0, "Start from zero at each refresh, instead of decaying" },
+	{ "sort", 's', "KEYS", 0,
+	  "Group by comm, dso, sym, pid or cpu (default: " DEFAULT_KEYS ")" },
+	{ "stdio", OPT_STDIO, NULL, 0, "Print text at each refresh, as without a terminal" },
+	{ "entries", 'E', "N", 0, "Rows to print with --stdio (default: 20)" },
+	{ NULL, 'g', NULL, 0, "Take call stacks" },
+	{ 0 },
+};
+
+static error_t parse_top(int key, char *arg, struct argp_state *state)
+{
+	struct top *top = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &top->record;
+		state->child_inputs[1] = &top->profile;
+		return 0;
+	case 'd':
+		if (watch__set_delay(&top->watch, arg, &top->err))
+			cli__misuse(state, "-d: %s", top->err.text);
+		return 0;
+	case 'z':
+		top->watch.zero = true;
+		return 0;
+	case 's':
+		top->keys = arg;
+		return 0;
+	case OPT_STDIO:
+		top->stdio = true;
+		return 0;
+	case 'E':
+		if (parse_u64(arg, &top->entries, &top->err) || !top->entries)
+			cli__misuse(state, "-E: '%s' is not a number above zero", arg);
+		return 0;
+	case 'g':
+		top->record.stacks = true;
+		return 0;
+	case ARGP_KEY_ARG:
+		cli__misuse(state, "unexpected argument '%s'; name a process with -p", arg);
+	case ARGP_KEY_END:
+		if (profile_options__set_keys(&top->profile.options, top->keys, &top->err))
+			cli__misuse(state, "--sort: %s", top->err.text);
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+/* A parser with only the named options. A letter that two have goes to the earlier one. */
+static struct argp borrow(const struct argp *from, const char *names, struct argp_option *room)
+{
+	AUTO(strlist__exit) struct strlist wanted = { 0 };
+	size_t nr = 0;
+
+	strlist__split(&wanted, names, " ");
+	for (const struct argp_option *option = from->options; option->key || option->doc; option++)
+		if (option->name && strlist__has(&wanted, option->name))
+			room[nr++] = *option;
+	return (struct argp){ room, from->parser };
+}
+
+static void parse_arguments(struct top *top, int argc, char **argv)
+{
+	struct argp_option room[2][MOST_BORROWED] = { 0 };
+	const struct argp sampling = borrow(
+		&record_argp,
+		"event filter count freq call-graph all-cpus pid cpu duration mmap-pages", room[0]);
+	const struct argp rows = borrow(
+		&profile_argp,
+		"show-nr-samples children no-children percent-limit comms dsos symbols", room[1]);
+	const struct argp_child children[] = {
+		{ &sampling, 0, "What to sample:", 1 },
+		{ &rows, 0, "The rows:", 2 },
+		{ 0 },
+	};
+	const struct argp argp = {
+		.options = top_options,
+		.parser = parse_top,
+		.children = children,
+		.doc = "Show the hottest functions of the kernel and of programs, live.\v"
+		       "Without -e it samples cycles, or cpu-clock where there are none. On the "
+		       "screen, ? lists the keys.",
+	};
+
+	cli__parse(&argp, "kmperf top", argc, argv, top);
+}
+
+static void quit(struct top *top)
+{
+	top->quitting = true;
+	profile_view__exit(&top->view);
+	live_source__stop(top->source);
+}
+
+/* Takes what watch__tick() returns. */
+static void present(struct top *top, int ranked)
+{
+	if (ranked < 0) {
+		top->failed = true;
+		quit(top);
+	} else if (ranked && !top->stdio) {
+		profile_view__show(&top->view);
+	} else if (ranked) {
+		watch__print(&top->watch, stdout, &top->profile.style,
+			     (size_t)MIN(top->entries, SIZE_MAX));
+		if (!fflush(stdout) && !ferror(stdout))
+			return;
+		top->failed =
+			errno != EPIPE && error__sys(&top->err, "cannot write to standard output");
+		clearerr(stdout);
+		quit(top);
+	}
+}
+
+static void tick(void *ctx, u64 done, u64 total UNUSED)
+{
+	struct top *top = ctx;
+	bool paused = top->watch.paused;
+
+	if (top->quitting || done == UINT64_MAX)
+		return;
+	if (!top->stdio && !profile_view__keys(&top->view, 0)) {
+		quit(top);
+		return;
+	}
+	if (paused != top->watch.paused)
+		live_source__pause(top->source, top->watch.paused);
+	present(top, watch__tick(&top->watch, clock__nsec(LIVE_CLOCK), &top->err));
+}
+
+/* The last figures of tasks that have exited stay to be read. */
+static void linger(struct top *top)
+{
+	if (top->stdio || top->quitting || top->record.plan.duration)
+		return;
+	profile_view__show(&top->view);
+	while (live_source__outlived(top->source) && profile_view__keys(&top->view, LINGER_STEP_MS))
+		;
+}
+
+static int watch_session(struct top *top, struct session *session)
+{
+	if (!top->stdio) {
+		if (screen__open(&top->view.screen, cli__colour(STDOUT_FILENO), &top->err))
+			return -1;
+		profile_view__show(&top->view);
+	}
+	if (session__run(session, &top->err))
+		return -1;
+	if (!top->quitting)
+		present(top, watch__finish(&top->watch, clock__nsec(LIVE_CLOCK), &top->err));
+	linger(top);
+	resolver__explain(top->watch.profile->resolver, &session->warnings);
+	return top->failed ? -1 : 0;
+}
+
+static int run_top(struct top *top)
+{
+	const struct session_options options = { .time = TIME_RANGE_ALL,
+						 .progress = tick,
+						 .progress_ctx = top };
+	AUTO(session__delete_p) struct session *session = NULL;
+	int failed;
+
+	if (top->record.events.nr ? record_options__add_events(&top->record, &top->err)
+				  : record_options__add_default_event(&top->record, &top->err))
+		return -1;
+	top->source = live_source__open(&top->record.plan, &top->err);
+	session = top->source ? session__new(top->source, &options, &top->err) : NULL;
+	if (!session)
+		return -1;
+	profile_arguments__fit(&top->profile, &top->source->evlist);
+	watch__start(&top->watch, session, clock__nsec(LIVE_CLOCK));
+	failed = watch_session(top, session);
+	profile_view__exit(&top->view);
+	watch__exit(&top->watch);
+	cli__warn(&session->warnings);
+	return failed;
+}
+
+int cmd_top(int argc, char **argv)
+{
+	struct top top = {
+		.keys = DEFAULT_KEYS,
+		.entries = DEFAULT_ENTRIES,
+		.stdio = !screen__possible(),
+		.watch = { .options = &top.profile.options, .delay = DEFAULT_DELAY },
+		.view = { &top.watch, &top.profile.style },
+	};
+	int failed;
+
+	parse_arguments(&top, argc, argv);
+	failed = run_top(&top);
+	profile_options__exit(&top.profile.options);
+	record_options__exit(&top.record);
+	return failed ? cli__fail(&top.err) : EXIT_SUCCESS;
+}
