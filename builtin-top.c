@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* `kmperf top`: the hottest functions, live. */
 #include "builtin.h"
+#include "util/cli/input.h"
 #include "util/cli/profile-options.h"
 #include "util/cli/record-options.h"
 #include "util/live/live-source.h"
@@ -22,6 +23,7 @@ enum {
 struct top {
 	struct record_options record;
 	struct profile_arguments profile;
+	struct input_options input;
 	const char *keys;
 	u64 entries;
 	bool stdio;
@@ -53,6 +55,7 @@ static error_t parse_top(int key, char *arg, struct argp_state *state)
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &top->record;
 		state->child_inputs[1] = &top->profile;
+		state->child_inputs[2] = &top->input;
 		return 0;
 	case 'd':
 		if (watch__set_delay(&top->watch, arg, &top->err))
@@ -100,16 +103,18 @@ static struct argp borrow(const struct argp *from, const char *names, struct arg
 
 static void parse_arguments(struct top *top, int argc, char **argv)
 {
-	struct argp_option room[2][MOST_BORROWED] = { 0 };
+	struct argp_option room[3][MOST_BORROWED] = { 0 };
 	const struct argp sampling = borrow(
 		&record_argp,
 		"event filter count freq call-graph all-cpus pid cpu duration mmap-pages", room[0]);
 	const struct argp rows = borrow(
 		&profile_argp,
 		"show-nr-samples children no-children percent-limit comms dsos symbols", room[1]);
+	const struct argp names = borrow(&input_argp, "vmlinux symfs", room[2]);
 	const struct argp_child children[] = {
 		{ &sampling, 0, "What to sample:", 1 },
 		{ &rows, 0, "The rows:", 2 },
+		{ &names, 0, "Names:", 3 },
 		{ 0 },
 	};
 	const struct argp argp = {
@@ -195,17 +200,17 @@ static int watch_session(struct top *top, struct session *session)
 
 static int run_top(struct top *top)
 {
-	const struct session_options options = { .time = TIME_RANGE_ALL,
-						 .progress = tick,
-						 .progress_ctx = top };
+	struct session_options *options = &top->input.session;
 	AUTO(session__delete_p) struct session *session = NULL;
 	int failed;
 
 	if (top->record.events.nr ? record_options__add_events(&top->record, &top->err)
 				  : record_options__add_default_event(&top->record, &top->err))
 		return -1;
+	options->progress = tick;
+	options->progress_ctx = top;
 	top->source = live_source__open(&top->record.plan, &top->err);
-	session = top->source ? session__new(top->source, &options, &top->err) : NULL;
+	session = top->source ? session__new(top->source, options, &top->err) : NULL;
 	if (!session)
 		return -1;
 	profile_arguments__fit(&top->profile, &top->source->evlist);

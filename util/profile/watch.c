@@ -77,10 +77,11 @@ int watch__tick(struct watch *watch, u64 now, struct error *err)
 
 int watch__finish(struct watch *watch, u64 now, struct error *err)
 {
-	bool all_shown =
-		watch->rankings && watch->samples == watch->profile->session->coverage.samples;
+	bool all_shown = watch->rankings && !watch->frozen &&
+			 watch->samples == watch->profile->session->coverage.samples;
 
 	watch->ended = true;
+	watch->frozen = false;
 	return all_shown ? 0 : rank(watch, now, err);
 }
 

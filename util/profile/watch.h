@@ -33,7 +33,7 @@ void watch__exit(struct watch *watch);
 
 /* To be called often. Returns 1 if `shown` is new, else 0, or -1. */
 int watch__tick(struct watch *watch, u64 now, struct error *err);
-/* The same after the run: ranks the samples that are not shown yet. */
+/* The same after the run: thaws, and ranks the samples that are not shown yet. */
 int watch__finish(struct watch *watch, u64 now, struct error *err);
 /* Starts afresh, since samples keep only what the keys of their time asked for. */
 int watch__set_keys(struct watch *watch, const char *list, struct error *err);
