@@ -114,7 +114,7 @@ test_expect_success LIVE,TMUX 'old functions decay away, and a process outlives 
 test_expect_success LIVE,TMUX 'f holds the screen while sampling goes on' '
 	spin && open_screen "kmperf top -p $spinner -d 0.1" && shows early_spin &&
 	press f && shows "\[frozen\]" && kill -USR1 $spinner && stands_still &&
-	press f && shows late_spin && lacks screen frozen
+	press f && shows late_spin && lacks screen "\[frozen\]"
 '
 
 test_expect_success LIVE,TMUX 'Ctrl-Z switches the events off and on' '
