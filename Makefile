@@ -14,8 +14,22 @@ CFLAGS ?= -O2 -g
 # pkg-config name, then the Debian package that provides it.
 LIBRARIES := libelf:libelf-dev libdw:libdw-dev libtraceevent:libtraceevent-dev \
 	libtracefs:libtracefs-dev zlib:zlib1g-dev libzstd:libzstd-dev libbsd:libbsd-dev \
-	libxxhash:libxxhash-dev smartcols:libsmartcols-dev inih:libinih-dev libbpf:libbpf-dev \
-	ncursesw:libncurses-dev
+	libxxhash:libxxhash-dev smartcols:libsmartcols-dev inih:libinih-dev
+
+# An optional part: its NAME, its library as above, its sources, and the file of util/absent that
+# takes their place under NO_NAME=1. SMALL=1 leaves them all out.
+define optional
+ifeq ($(filter-out 0,$(NO_$(1)) $(SMALL)),)
+LIBRARIES += $(2)
+UNUSED_SOURCES += util/absent/$(4)
+else
+LEFT_OUT += $(1)
+UNUSED_SOURCES += $(3)
+endif
+endef
+$(eval $(call optional,BPF,libbpf:libbpf-dev,$(addprefix util/live/,bpf-image.c hooks.c module-copies.c bpf/%),bpf.c))
+$(eval $(call optional,CURSES,ncursesw:libncurses-dev,util/ui/screen.c,curses.c))
+
 library_name = $(firstword $(subst :, ,$(1)))
 library_package = $(lastword $(subst :, ,$(1)))
 LIBRARY_NAMES := $(foreach l,$(LIBRARIES),$(call library_name,$(l)))
@@ -41,8 +55,10 @@ ALL_LDLIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARY_NAMES) 2>/de
 LINK = $(if $(V),,@echo '  LINK $@' && )$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
 
 COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,perf.c $(wildcard builtin-*.c))
-UTIL_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard util/*/*.c)))
+UTIL_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(UNUSED_SOURCES),$(sort $(wildcard util/*/*.c))))
 UTIL_LIBRARY := $(BUILD)/libkmperf.a
+# Its name changes with the switches, so that the program is linked again.
+SWITCHES := $(BUILD)/without-$(subst $() ,-,$(or $(strip $(LEFT_OUT)),nothing))
 
 .PHONY: all clean check-libraries deps deps-dev demo install install-bin
 all: $(PROGRAM)
@@ -52,9 +68,12 @@ include util/live/bpf/bpf.mk
 $(PROGRAM): $(COMMAND_OBJECTS) $(UTIL_LIBRARY)
 	$(LINK)
 
-$(UTIL_LIBRARY): $(UTIL_OBJECTS) $(BPF_IMAGES)
+$(UTIL_LIBRARY): $(UTIL_OBJECTS) $(BPF_IMAGES) $(SWITCHES)
 	@$(RM) $@
-	@$(AR) qcs $@ $^
+	@$(AR) qcs $@ $(filter %.o,$^)
+
+$(SWITCHES):
+	@mkdir -p $(@D) && $(RM) $(BUILD)/without-* && touch $@
 
 $(BUILD)/%.o: %.c | check-libraries
 	@mkdir -p $(@D)

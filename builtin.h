@@ -8,6 +8,7 @@
 #include "util/cli/command.h"
 
 int cmd_kmem(int argc, char **argv);
+int cmd_memstrack(int argc, char **argv);
 int cmd_list(int argc, char **argv);
 int cmd_record(int argc, char **argv);
 int cmd_script(int argc, char **argv);

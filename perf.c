@@ -3,6 +3,7 @@
 #include "builtin.h"
 #include "util/cli/cli.h"
 
+#include <errno.h>
 #include <locale.h>
 
 static int cmd_help(int argc, char **argv);
@@ -10,6 +11,7 @@ static int cmd_version(int argc, char **argv);
 
 static const struct command commands[] = {
 	{ "kmem", cmd_kmem, "Find which code holds the kernel's memory", kmem_verbs },
+	{ "memstrack", cmd_memstrack, "Report pages by module and task, as memstrack does" },
 	{ "list", cmd_list, "List the events that can be recorded" },
 	{ "record", cmd_record, "Record events into perf.data" },
 	{ "report", cmd_report, "Show where the samples of a recording fell" },
@@ -97,5 +99,7 @@ int main(int argc, char **argv)
 {
 	setlocale(LC_CTYPE, "");
 	atexit(check_stdout);
+	if (!strcmp(program_invocation_short_name, "memstrack"))
+		return cmd_memstrack(argc, argv);
 	return run(argc - 1, argv + 1);
 }

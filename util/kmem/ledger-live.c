@@ -90,6 +90,27 @@ void ledger__sweep(struct ledger *ledger, const struct stacks *before)
 	ledger__index(ledger);
 }
 
+void ledger__replace_rows(struct ledger *ledger, struct row *(*replace)(struct row *row))
+{
+	struct row_list kept = { 0 };
+
+	vec__reserve(&kept, 1);
+	vec__for_each(site, &ledger->sites) {
+		u32 first = (u32)kept.nr;
+
+		for (u32 i = 0; i < site->nr_rows; i++) {
+			struct row *row = replace(ledger->site_rows.at[site->first_row + i]);
+
+			if (row)
+				vec__push(&kept, row);
+		}
+		site->first_row = first;
+		site->nr_rows = (u32)kept.nr - first;
+	}
+	vec__exit(&ledger->site_rows);
+	ledger->site_rows = kept;
+}
+
 static void zero(const struct row_list *rows)
 {
 	vec__for_each(row, rows)

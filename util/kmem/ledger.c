@@ -115,6 +115,8 @@ static void add_rows(struct ledger *ledger, const u64 *facts)
 		vec__push(rows, grouping__row(*grouping, ledger->ctx, facts));
 	if (ledger->tree)
 		call_tree__add_rows(ledger->tree, ledger->ctx, facts, rows);
+	if (ledger->keeper.add_rows)
+		ledger->keeper.add_rows(ledger->keeper.ctx, facts, rows);
 	if (ledger->marks_backing) {
 		enum backing backing = callers__backing(ledger->ctx->stacks, facts);
 
@@ -156,8 +158,11 @@ static u32 take_number(struct ledger *ledger)
 u32 ledger__new_site(struct ledger *ledger, const u64 *given)
 {
 	u64 size = given[FACT_SIZE];
-	u32 id = take_number(ledger);
+	u32 id;
 
+	if (ledger->keeper.before_site)
+		ledger->keeper.before_site(ledger->keeper.ctx);
+	id = take_number(ledger);
 	ledger->sites.at[id] = (struct site){ size, size ? MAX(ledger->sample_size / size, 1) : 1 };
 	for (u32 i = 0; i < ledger->nr_kept; i++)
 		ledger->site_facts.at[(size_t)id * ledger->nr_kept + i] = given[ledger->kept[i]];

@@ -21,12 +21,20 @@ struct site {
 	u32 nr_rows;
 };
 
+/* Keeps rows of its own, beside those of the groupings and the tree. */
+struct row_keeper {
+	void *ctx;
+	void (*before_site)(void *ctx); /* may call ledger__replace_rows() */
+	void (*add_rows)(void *ctx, const u64 *facts, struct row_list *rows);
+};
+
 struct ledger {
 	struct key_context *ctx;
 	struct row total;
 	VEC(struct grouping *) groupings;
 	const struct filters *filters; /* a site that fails them has no rows, not even the total */
 	struct call_tree *tree;
+	struct row_keeper keeper; /* may be zeroed */
 	bool marks_backing;
 	bool keeps_sites; /* each has a row of its own; set before the first */
 	u64 sample_size;  /* see NOTE_SAMPLING; 0 if every allocation was recorded */
@@ -95,6 +103,10 @@ void ledger__finish(struct ledger *ledger);
 void ledger__retie(struct ledger *ledger);
 void ledger__sweep(struct ledger *ledger, const struct stacks *before);
 void ledger__zero(struct ledger *ledger);
+
+/* Ties each site to what `replace` returns for each of its rows; NULL unties it. Moves no figure.
+ */
+void ledger__replace_rows(struct ledger *ledger, struct row *(*replace)(struct row *row));
 
 /* Finds a site's rows, and appends them to `site_rows`. */
 void ledger__tie(struct ledger *ledger, u32 site);

@@ -38,13 +38,20 @@ void upkeep__sweep(struct upkeep *upkeep)
 	upkeep->sweep_at = gathered(analysis) * 3 / 2;
 }
 
+void upkeep__tidy(struct upkeep *upkeep, size_t slack)
+{
+	struct session *session = upkeep->analysis->session;
+
+	session->tasks.most_names = session->cgroups.most_paths = MOST_LIVE_NAMES;
+	if (gathered(upkeep->analysis) > upkeep->sweep_at + slack)
+		upkeep__sweep(upkeep);
+}
+
 void upkeep__run(struct upkeep *upkeep)
 {
 	struct analysis *analysis = upkeep->analysis;
 	const struct map *answers = &analysis->books.keys.lessons.answers;
 
-	analysis->session->tasks.most_names = analysis->session->cgroups.most_paths =
-		MOST_LIVE_NAMES;
 	if (!upkeep->taught && analysis->reconciliation.slabinfo.first) {
 		reconciliation__teach(&analysis->reconciliation);
 		upkeep->taught = true;
@@ -55,8 +62,7 @@ void upkeep__run(struct upkeep *upkeep)
 			ledger__retie(&analysis->books.ledgers[a]);
 		forget_shortcuts(analysis);
 	}
-	if (gathered(analysis) > upkeep->sweep_at + FIRST_SWEEP)
-		upkeep__sweep(upkeep);
+	upkeep__tidy(upkeep, FIRST_SWEEP);
 }
 
 static void empty(struct objects *objects)

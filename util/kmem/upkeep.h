@@ -23,7 +23,9 @@ struct upkeep {
  * gathered, drops sites that hold nothing, their stacks, and dead tasks. Rows keep their figures.
  */
 void upkeep__run(struct upkeep *upkeep);
-/* The second of those, now. */
+/* Only the second of those. `slack` is how many sites, stacks and tasks are not worth a sweep. */
+void upkeep__tidy(struct upkeep *upkeep, size_t slack);
+/* The same, now. */
 void upkeep__sweep(struct upkeep *upkeep);
 /* Forgets all that is outstanding, and zeroes every row. */
 void upkeep__zero(struct upkeep *upkeep);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/live/bpf-image.h"
 
+#include <bpf/libbpf.h>
 #include <errno.h>
 
 struct bpf_object *bpf_image__open_bytes(const char *start, const char *end, struct error *err)

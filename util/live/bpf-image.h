@@ -5,7 +5,7 @@
 #include "util/base/alloc.h"
 #include "util/base/error.h"
 
-#include <bpf/libbpf.h>
+struct bpf_object;
 
 #define DECLARE_BPF_IMAGE(name) extern const char bpf_image_##name[], bpf_image_##name##_end[]
 /* Parses it, without loading. Close it with bpf_object__close(). */

@@ -3,6 +3,7 @@
 
 #include "util/base/cursor.h"
 
+#include <bpf/libbpf.h>
 #include <elf.h>
 
 DECLARE_BPF_IMAGE(modules);

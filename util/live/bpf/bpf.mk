@@ -2,7 +2,7 @@
 # Each NAME.bpf.c is compiled for BPF and linked in as the bytes from bpf_image_NAME.
 
 BPF_CC ?= clang
-BPF_SOURCES := $(wildcard util/live/bpf/*.bpf.c)
+BPF_SOURCES := $(filter-out $(UNUSED_SOURCES),$(wildcard util/live/bpf/*.bpf.c))
 BPF_IMAGES := $(BPF_SOURCES:%.c=$(BUILD)/%.image.o)
 
 # The program runs in the kernel that $(CC) builds for.

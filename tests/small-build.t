@@ -1,0 +1,26 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+test_description='the build without the optional libraries'
+. "$(dirname "$0")/lib.sh"
+. "$TESTS/lib-kmem.sh"
+
+SMALL=$KMPERF_OBJECTS/small/kmperf
+if [ ! -x "$SMALL" ]; then
+	skip_all="no small build: run 'make small'"
+	test_done
+fi
+
+test_expect_success 'it needs neither library, and reports as the full one does' '
+	ldd "$SMALL" >libraries && lacks libraries "bpf|curses|tinfo" &&
+	echo "mm_page_alloc pfn=8 order=3 stack=a:take" | generate &&
+	"$SMALL" memstrack -i perf.data --kallsyms kallsyms >out &&
+	has out "^Module a using .*\(8 pages\)"
+'
+
+test_expect_success LIVE 'what it lacks is named' '
+	fails_with 1 "built without BPF" "$SMALL" kmem record --sample 512K -- true &&
+	test_expect_code 1 timeout 20 script -qec "$SMALL memstrack" screen </dev/null &&
+	has screen "built without a screen"
+'
+
+test_done

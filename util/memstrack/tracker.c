@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/memstrack/tracker.h"
+
+#include "util/base/lines.h"
+#include "util/base/text.h"
+#include "util/kmem/procfs.h"
+#include "util/live/live-source.h"
+#include "util/live/machine-facts.h"
+#include "util/memstrack/layout.h"
+
+#include <fcntl.h>
+#include <malloc.h>
+#include <sys/stat.h>
+
+#define LOOK_INTERVAL (50 * NSEC_PER_MSEC)
+/* By then the events from before a signal have come, even if none follows them. */
+#define LONGEST_DELAY (500 * NSEC_PER_MSEC)
+#define CONSOLE_ROWS 10
+#define SWEEP_SLACK 1024
+#define OWN_MAPPING (64 * KIB)
+
+static void warn_of(const struct tracker *tracker, const struct error *err)
+{
+	AUTO(strlist__exit) struct strlist warnings = { 0 };
+
+	strlist__add(&warnings, err->text);
+	tracker->warn(&warnings);
+}
+
+static int cannot_write(const char *path, struct error *err)
+{
+	return error__sys(err, "cannot write '%s'", path ?: "standard output");
+}
+
+/* A file keeps what it has until there is a report to take its place. */
+static FILE *open_to_append(const char *path, int flags)
+{
+	int fd = open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC | flags, 0600);
+
+	return fd < 0 ? NULL : must_have(fdopen(fd, "a"));
+}
+
+/* The warnings go into a file too, since that is all that dracut shows. */
+static int write_reports(struct tracker *tracker, struct strlist *warnings, struct error *err)
+{
+	struct usage *usage = &tracker->usage;
+	FILE *out = tracker->out ?: stdout;
+	int result = 0;
+	struct stat st;
+
+	if (tracker->out && !fstat(fileno(out), &st) && S_ISREG(st.st_mode) &&
+	    ftruncate(fileno(out), 0))
+		return cannot_write(tracker->output, err);
+	usage__update(usage);
+	if (usage->folded)
+		strlist__addf(warnings,
+			      "%llu small rows were folded to stay within --max-memory %s: frames "
+			      "into their callers, and tasks into " OTHER_NAME
+			      "; one that allocated again counts only from then",
+			      usage->folded, text__size((s64)usage->max_memory).text);
+	vec__for_each(request, &tracker->requests)
+		result |= layout__report(out, usage, tracker->page_size, request, err);
+	for (size_t i = 0; tracker->out && i < warnings->nr; i++) {
+		AUTO_FREE char *text = text__printable(warnings->at[i]);
+
+		fprintf(out, "Warning: %s\n", text);
+	}
+	if (fflush(out) || ferror(out))
+		result = cannot_write(tracker->output, err);
+	clearerr(out);
+	tracker->warn(warnings);
+	return result;
+}
+
+static sigset_t report_signal(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGUSR1);
+	return set;
+}
+
+static void answer_signal(struct tracker *tracker, u64 now)
+{
+	const struct session *session = tracker->upkeep.analysis->session;
+	AUTO(strlist__exit) struct strlist warnings = { 0 };
+	sigset_t set = report_signal();
+	struct error err;
+
+	if (!tracker->asked_at && sigtimedwait(&set, NULL, &(struct timespec){ 0 }) > 0)
+		tracker->asked_at = now;
+	if (!tracker->asked_at ||
+	    (session->last_time < tracker->asked_at && now < tracker->asked_at + LONGEST_DELAY))
+		return;
+	tracker->asked_at = 0;
+	coverage__explain(&session->coverage, session->source, &warnings);
+	if (write_reports(tracker, &warnings, &err))
+		warn_of(tracker, &err);
+}
+
+static s64 available_memory(void)
+{
+	AUTO(meminfo__exit) struct meminfo meminfo = { 0 };
+	AUTO(lines__exit) struct lines lines = { 0 };
+	struct error ignored;
+	char *line;
+
+	if (!lines__open(&lines, "/proc/meminfo", &ignored))
+		while (lines__next(&lines, &line, &ignored) > 0)
+			meminfo__add_line(&meminfo, line);
+	return meminfo__get(&meminfo, "MemAvailable");
+}
+
+/* A console that has been stopped must not stop us. */
+static int alert_console(struct tracker *tracker, s64 available, struct error *err)
+{
+	AUTO_FCLOSE FILE *out = open_to_append(tracker->console, O_NONBLOCK);
+
+	if (!out)
+		return cannot_write(tracker->console, err);
+	usage__update(&tracker->usage);
+	fprintf(out, "memstrack: only %s of memory is available\n", text__size(available).text);
+	layout__report(out, &tracker->usage, tracker->page_size,
+		       &(struct request){ MODULE_SUMMARY, .top = CONSOLE_ROWS }, err);
+	if (tracker->usage.owners & BIT(OWNER_TASK))
+		layout__report(out, &tracker->usage, tracker->page_size,
+			       &(struct request){ TASK_SUMMARY, .top = CONSOLE_ROWS }, err);
+	return fflush(out) ? cannot_write(tracker->console, err) : 0;
+}
+
+/* It alerts again whenever what is left has halved, and starts over once memory is plentiful. */
+static void watch_memory(struct tracker *tracker)
+{
+	s64 available = available_memory();
+	struct error err;
+
+	if (available == MEMINFO_ABSENT)
+		return;
+	if ((u64)available / 2 > tracker->low_memory)
+		tracker->alarm_below = tracker->low_memory;
+	if ((u64)available >= tracker->alarm_below)
+		return;
+	tracker->alarm_below = (u64)available / 2;
+	if (alert_console(tracker, available, &err))
+		warn_of(tracker, &err);
+}
+
+static void on_progress(void *ctx, u64 done, u64 total UNUSED)
+{
+	struct tracker *tracker = ctx;
+	u64 now = clock__nsec(LIVE_CLOCK);
+
+	if (done == UINT64_MAX || now < tracker->next_look)
+		return;
+	tracker->next_look = now + LOOK_INTERVAL;
+	answer_signal(tracker, now);
+	if (tracker->low_memory)
+		watch_memory(tracker);
+}
+
+static void on_time(void *ctx, u64 time UNUSED)
+{
+	struct tracker *tracker = ctx;
+
+	usage__update(&tracker->usage);
+	upkeep__tidy(&tracker->upkeep, SWEEP_SLACK);
+}
+
+int tracker__open_live(struct tracker *tracker, struct error *err)
+{
+	sigset_t set = report_signal();
+	struct analysis *analysis;
+	struct session *session;
+	struct source *source;
+
+	/* What starting up takes for symbols and BPF must go back to the kernel. */
+	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING);
+	mallopt(M_ARENA_MAX, 1);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	tracker->usage.owners |= BIT(OWNER_MODULE);
+	tracker->alarm_below = tracker->low_memory;
+	tracker->choice.allocators = BIT(ALLOCATOR_PAGE);
+	tracker->plan = (struct record_plan){ .kmem = &tracker->choice,
+					      .system_wide = true,
+					      .ring_size = tracker->ring_size };
+	tracker->session = (struct session_options){ .time = TIME_RANGE_ALL,
+						     .progress = on_progress,
+						     .progress_ctx = tracker };
+	source = live_source__open(&tracker->plan, err);
+	session = source ? session__new(source, &tracker->session, err) : NULL;
+	analysis = session ? analysis__new(session, BIT(ALLOCATOR_PAGE), 0, err) : NULL;
+	if (!analysis)
+		return -1;
+	tracker->books = &analysis->books;
+	malloc_trim(0);
+	return 0;
+}
+
+static int attach(struct tracker *tracker, struct error *err)
+{
+	struct books *books = tracker->books;
+	struct ledger *ledger = &books->ledgers[ALLOCATOR_PAGE];
+	struct analysis *analysis = NULL;
+
+	if (!strcmp(books->kind, RECORDING_KIND)) {
+		analysis = container_of(books, struct analysis, books);
+		analysis->with_ages = false;
+		analysis->on_time = on_time;
+		analysis->on_time_ctx = tracker;
+		tracker->upkeep.analysis = analysis;
+		tracker->page_size = analysis->pages.page_size;
+		ledger->keeps_sites = true;
+	} else if (!starts_with(books->kind, "page_owner")) {
+		return error__set(err,
+				  "'%s' (%s) is neither a page_owner dump nor a recording; 'kmperf "
+				  "kmem report' reads it",
+				  books->name, books->kind);
+	}
+	requests__plan(&tracker->requests, &tracker->usage);
+	usage__attach(&tracker->usage, ledger, analysis ? &analysis->origins.loading : NULL);
+	return 0;
+}
+
+int tracker__run(struct tracker *tracker, struct error *err)
+{
+	AUTO(report__exit) struct report report = { 0 };
+
+	if (attach(tracker, err))
+		return -1;
+	tracker->out = tracker->output ? open_to_append(tracker->output, O_CREAT) : NULL;
+	if (tracker->output && !tracker->out)
+		return cannot_write(tracker->output, err);
+	if (books__run(tracker->books, err))
+		return -1;
+	books__describe(tracker->books, &report);
+	return write_reports(tracker, &report.warnings, err);
+}
+
+void tracker__exit(struct tracker *tracker)
+{
+	if (tracker->books)
+		books__delete(tracker->books);
+	auto_fclose(&tracker->out);
+	usage__exit(&tracker->usage);
+	requests__exit(&tracker->requests);
+	event_specs__exit(&tracker->plan.events);
+}

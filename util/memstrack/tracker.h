@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One run of `kmperf memstrack`: feeds the usage, and writes reports when they are due. */
+#pragma once
+
+#include "util/kmem/upkeep.h"
+#include "util/live/recorder.h"
+#include "util/memstrack/request.h"
+
+/* Set the members down to `usage`, and that one's `max_memory`, in a zeroed one. */
+struct tracker {
+	struct requests requests;
+	const char *output; /* NULL: standard output */
+	const char *console;
+	u64 low_memory; /* of MemAvailable; 0: it is never low */
+	u64 ring_size;
+	u64 page_size; /* of a snapshot */
+	void (*warn)(const struct strlist *warnings);
+	struct usage usage;
+
+	struct books *books; /* owned */
+	FILE *out;
+	struct upkeep upkeep;
+	struct kmem_choice choice;
+	struct record_plan plan;
+	struct session_options session;
+	u64 asked_at; /* by SIGUSR1; 0 once that is answered */
+	u64 next_look;
+	u64 alarm_below;
+};
+
+/* Starts tracing this machine. SIGUSR1 stays blocked. */
+int tracker__open_live(struct tracker *tracker, struct error *err);
+/* With `books` set, by that or by the caller: reads to their end, and writes the reports. */
+int tracker__run(struct tracker *tracker, struct error *err);
+void tracker__exit(struct tracker *tracker);
