@@ -60,7 +60,7 @@ UTIL_LIBRARY := $(BUILD)/libkmperf.a
 # Its name changes with the switches, so that the program is linked again.
 SWITCHES := $(BUILD)/without-$(subst $() ,-,$(or $(strip $(LEFT_OUT)),nothing))
 
-.PHONY: all clean check-libraries deps deps-dev demo install install-bin
+.PHONY: all clean check-libraries deps deps-dev demo install install-bin small
 all: $(PROGRAM)
 
 include util/live/bpf/bpf.mk
@@ -93,6 +93,10 @@ deps:
 deps-dev: deps
 	$(APT_GET) install --no-install-recommends $(DEV_PACKAGES) \
 		$(if $(shell grep -i ubuntu /etc/os-release),linux-tools-generic,linux-perf)
+
+# Beside the full build, for the tests.
+small: | check-libraries
+	@$(MAKE) --no-print-directory O=$(BUILD)/small SMALL=1
 
 demo: $(PROGRAM)
 	@demo/run $(abspath $(PROGRAM)) $(BUILD)/demo

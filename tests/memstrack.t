@@ -109,7 +109,7 @@ test_expect_success 'at --max-memory the smallest rows are folded, and no page i
 	has out "^Module small using .*\(2500 pages\), peak .*\(3000 pages\)" &&
 	is "$(awk "/^Task/ { n += \$5 } END { print n }" out)" 3524 &&
 	test "$(grep -c ^Task out)" -lt 250 &&
-	shows task_summary --max-memory 16M && test_must_be_empty err && test_line_count = 3001 out
+	shows task_summary --max-memory 16M && test_must_be_empty err && is "$(wc -l <out)" 3001
 '
 
 test_expect_success 'hostile names stay text' '
@@ -150,11 +150,12 @@ test_expect_success 'bad options and inputs are named, and overwrite nothing' '
 
 test_expect_success LIVE 'live: low memory goes to the console, SIGUSR1 reports, and SIGTERM ends' '
 	: >console &&
-	{ timeout 60 ./memstrack --notui --backend ftrace --report task_summary,proc_slab_static -o live \
+	{ timeout 60 sh -c "echo \$\$ >pid && exec \"\$@\"" - ./memstrack --notui --backend ftrace \
+		--report task_summary,proc_slab_static -o live \
 		--low-memory 1000000G --console console 2>err & } &&
-	timer=$! && test_when_finished "kill $timer 2>/dev/null || :" &&
+	timer=$! &&
 	eventually grep -q "task_summary END" console && has console "only .* is available" &&
-	read -r pid _ <"/proc/$timer/task/$timer/children" || test -n "$pid" &&
+	pid=$(cat pid) &&
 	dd if=/dev/zero of=/dev/null bs=32M count=1 && kill -USR1 "$pid" &&
 	eventually grep -q "proc_slab_static END" live &&
 	test "$(awk "/^Task dd / && \$9 > n { n = \$9 } END { print n }" live)" -ge $((33554432 / $(getconf PAGESIZE))) &&

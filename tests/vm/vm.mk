@@ -34,7 +34,7 @@ $(LINT)/tests/vm/modules/%.c.tidy: $(BUILD)/vm/$(VM_LINTED)/Module.symvers .clan
 		$(CURDIR)/tests/vm/modules/$*.c -- -nostdinc -std=gnu11 -O2 -w -fno-caret-diagnostics
 	@touch $@
 
-test-vm: $(PROGRAM) $(BUILD)/tests/bench/churn $(KERNELS:%=$(BUILD)/vm/%/Module.symvers)
+test-vm: $(PROGRAM) small $(BUILD)/tests/bench/churn $(KERNELS:%=$(BUILD)/vm/%/Module.symvers)
 	@for series in $(KERNELS); do echo "== Linux $$series"; \
 		KMPERF_BUILD=$(dir $(PROGRAM)) KMPERF_OBJECTS=$(BUILD) KMPERF_KERNEL=$(VM_CACHE)/$$series \
 			prove --exec bash $(PROVE_FLAGS) $(VM_T) || exit; \
