@@ -22,3 +22,4 @@ int cmd_kmem_report(int argc, char **argv);
 int cmd_kmem_diff(int argc, char **argv);
 int cmd_kmem_snapshot(int argc, char **argv);
 int cmd_kmem_leaks(int argc, char **argv);
+int cmd_kmem_top(int argc, char **argv);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/cli/cli.h"
 
+#include "util/base/buffer.h"
 #include "util/base/text.h"
 
 /* Messages quote file names and text from recordings, so all of them are made printable. */
@@ -108,4 +109,17 @@ bool cli__colour(int fd)
 	const char *off = getenv("NO_COLOR"), *term = getenv("TERM");
 
 	return isatty(fd) && !(off && *off) && term && strcmp(term, "dumb") != 0;
+}
+
+unsigned int cli__choose(const struct argp_state *state, const char *option, const char *value,
+			 const char *const *names, unsigned int count)
+{
+	AUTO(buffer__exit) struct buffer list = { 0 };
+
+	for (unsigned int i = 0; i < count; i++) {
+		if (!strcmp(value, names[i]))
+			return i;
+		buffer__printf(&list, "%s%s", !i ? "" : i + 1 < count ? ", " : " or ", names[i]);
+	}
+	cli__misuse(state, "%s: '%s' is not %s", option, value, buffer__string(&list));
 }

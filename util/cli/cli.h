@@ -19,6 +19,9 @@
 void cli__parse(const struct argp *argp, const char *name, int argc, char **argv, void *input);
 /* Prints one line with a pointer to --help, and exits with EXIT_MISUSE. */
 _Noreturn void cli__misuse(const struct argp_state *state, const char *fmt, ...) PRINTF(2, 3);
+/* The place of an option's value among the names that it may have; anything else is misuse. */
+unsigned int cli__choose(const struct argp_state *state, const char *option, const char *value,
+			 const char *const *names, unsigned int count);
 /* For ARGP_KEY_ARG: takes this word and all after it. The array ends with NULL. */
 char **cli__rest(struct argp_state *state);
 bool cli__asks_help(const char *word);

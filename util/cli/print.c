@@ -14,15 +14,14 @@ static const struct argp_option print_options[] = {
 
 static error_t parse_print(int key, char *arg, struct argp_state *state)
 {
-	static const char *const names[NR_OUTPUT_FORMATS] = { "text", "json", "csv" };
+
 	struct print_options *options = state->input;
 
 	if (key != OPT_FORMAT)
 		return ARGP_ERR_UNKNOWN;
-	for (options->format = 0; options->format < NR_OUTPUT_FORMATS; options->format++)
-		if (!strcmp(arg, names[options->format]))
-			return 0;
-	cli__misuse(state, "--format: '%s' is not text, json or csv", arg);
+	options->format =
+		cli__choose(state, "--format", arg, output_format_names, NR_OUTPUT_FORMATS);
+	return 0;
 }
 
 const struct argp print_argp = { print_options, parse_print };
@@ -37,11 +36,6 @@ void print__report(const struct print_options *options, const struct report *rep
 	style.colour = cli__colour(STDOUT_FILENO);
 	if (!isatty(STDOUT_FILENO))
 		cli__warn(urgent);
-	if (options->format == OUTPUT_JSON)
-		output__json(out, report);
-	else if (options->format == OUTPUT_CSV)
-		output__csv(out, report);
-	else
-		text(out, report, &style);
+	output__report(out, options->format, report, text, &style);
 	pager__close(out);
 }

@@ -90,3 +90,34 @@ void figures__summarize(const enum figure *list, const struct tally *tally, stru
 		facts__add(summary, figures[*list].column.name, figures[*list].column.type,
 			   figure__of(*list, tally));
 }
+
+void figures__choose(u64 supplied, enum figure list[NR_FIGURES])
+{
+	static const enum figure order[] = {
+		FIGURE_OUTSTANDING_BYTES,
+		FIGURE_OUTSTANDING,
+		FIGURE_PEAK_BYTES,
+		FIGURE_AT_PEAK_BYTES,
+		FIGURE_BYTES_ALLOCATED,
+		FIGURE_ALLOCATIONS,
+		FIGURE_BYTES_REQUESTED,
+		FIGURE_BYTES_WASTED,
+		FIGURE_FAILED,
+		FIGURE_FREES,
+		FIGURE_BYTES_FREED,
+		FIGURE_UNSEEN_FREES,
+		FIGURE_TEMPORARY,
+		FIGURE_PINGPONG,
+		FIGURE_CROSS_NODE,
+		FIGURE_AGE,
+		FIGURE_FOOTPRINT,
+		FIGURE_ERROR,
+		FIGURE_ALLOCATED_ERROR,
+		FIGURE_INACCURATE,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
+		if (supplied & BIT(order[i]))
+			*list++ = order[i];
+	*list = FIGURE_END;
+}

@@ -36,6 +36,8 @@ s64 error_of_variance(double variance);
 const char *figure__name(enum figure figure);
 union cell figure__of(enum figure figure, const struct tally *tally);
 
+/* Lists those with a BIT() in `supplied`, in the order in which reports show them. */
+void figures__choose(u64 supplied, enum figure list[NR_FIGURES]);
 void figures__add_columns(const enum figure *list, struct table *table);
 /* Returns the cell after those that it filled. */
 union cell *figures__show(const enum figure *list, const struct tally *tally, union cell *cells);

@@ -53,38 +53,6 @@ static void plan(struct views *views, const struct query *query, struct ledger *
 		ledger__mark_backing(ledger);
 }
 
-/* The figures that the input supplies, in the order in which they are shown. */
-static void choose_figures(u64 supplied, enum figure *list)
-{
-	static const enum figure order[] = {
-		FIGURE_OUTSTANDING_BYTES,
-		FIGURE_OUTSTANDING,
-		FIGURE_PEAK_BYTES,
-		FIGURE_AT_PEAK_BYTES,
-		FIGURE_BYTES_ALLOCATED,
-		FIGURE_ALLOCATIONS,
-		FIGURE_BYTES_REQUESTED,
-		FIGURE_BYTES_WASTED,
-		FIGURE_FAILED,
-		FIGURE_FREES,
-		FIGURE_BYTES_FREED,
-		FIGURE_UNSEEN_FREES,
-		FIGURE_TEMPORARY,
-		FIGURE_PINGPONG,
-		FIGURE_CROSS_NODE,
-		FIGURE_AGE,
-		FIGURE_FOOTPRINT,
-		FIGURE_ERROR,
-		FIGURE_ALLOCATED_ERROR,
-		FIGURE_INACCURATE,
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
-		if (supplied & BIT(order[i]))
-			*list++ = order[i];
-	*list = FIGURE_END;
-}
-
 static bool is_empty(const struct row *row)
 {
 	return !row->tally.allocations && !row->tally.failed && !row->tally.outstanding &&
@@ -151,7 +119,7 @@ static void add_section(struct report *report, const struct views *views, const 
 	const struct ledger *ledger = &books->ledgers[a];
 	enum figure figures[NR_FIGURES];
 
-	choose_figures(books->figures[a], figures);
+	figures__choose(books->figures[a], figures);
 	figures__summarize(figures, &ledger->total.tally, &section->summary);
 	if (books->figures[a] & BIT(FIGURE_PEAK_BYTES)) {
 		facts__add_number(&section->summary, "unmatched_frees", COL_COUNT,

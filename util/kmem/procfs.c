@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/kmem/procfs.h"
 
+#include "util/base/file.h"
 #include "util/base/parse.h"
 
 #define BLANKS " \t"
@@ -38,6 +39,17 @@ bool meminfo__add_line(struct meminfo *meminfo, const char *line)
 	vec__extend(&meminfo->values, id);
 	meminfo->values.at[id - 1] = *at ? value * KIB : value;
 	return true;
+}
+
+int meminfo__read(struct meminfo *meminfo, struct error *err)
+{
+	AUTO(buffer__exit) struct buffer text = { 0 };
+
+	if (file__read("/proc/meminfo", MIB, &text, err))
+		return -1;
+	for (char *rest = buffer__string(&text), *line; (line = strsep(&rest, "\n"));)
+		meminfo__add_line(meminfo, line);
+	return 0;
 }
 
 s64 meminfo__get(const struct meminfo *meminfo, const char *name)

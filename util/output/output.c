@@ -2,7 +2,42 @@
 /* What the formats share. */
 #include "util/output/output.h"
 
+#include "util/base/parse.h"
 #include "util/base/text.h"
+
+const char *const output_format_names[NR_OUTPUT_FORMATS] = { "text", "json", "csv" };
+
+enum output_format output_format__of_path(const char *path)
+{
+	return ends_with(path, ".json")	 ? OUTPUT_JSON
+	       : ends_with(path, ".csv") ? OUTPUT_CSV
+					 : OUTPUT_TEXT;
+}
+
+/* A newline within a string is escaped, so every one that is left is layout. */
+static void put_json_line(FILE *out, const struct report *report)
+{
+	AUTO_FREE char *text = NULL;
+	size_t size;
+	FILE *memory = must_have(open_memstream(&text, &size));
+
+	output__json(memory, report);
+	fclose(memory);
+	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+		fputs(line + strspn(line, " "), out);
+	fputc('\n', out);
+}
+
+void output__report(FILE *out, enum output_format format, const struct report *report,
+		    text_layout *text, const struct text_style *style)
+{
+	if (format == OUTPUT_JSON)
+		(style->one_line ? put_json_line : output__json)(out, report);
+	else if (format == OUTPUT_CSV)
+		output__csv(out, report);
+	else
+		text(out, report, style);
+}
 
 void output__warnings(FILE *out, const struct report *report, const struct text_style *style)
 {

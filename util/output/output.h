@@ -11,12 +11,23 @@ enum output_format {
 	NR_OUTPUT_FORMATS
 };
 
+extern const char *const output_format_names[NR_OUTPUT_FORMATS];
+/* By its extension; text for any other. */
+enum output_format output_format__of_path(const char *path);
+
 struct text_style {
 	bool colour;
 	bool is_diff;	    /* amounts are differences */
 	bool raw_addresses; /* in place of callers' names */
 	bool live;	    /* page tables show what is outstanding */
+	bool one_line;	    /* for JSON */
 };
+
+typedef void text_layout(FILE *out, const struct report *report, const struct text_style *style);
+
+/* `text` lays out the text format. */
+void output__report(FILE *out, enum output_format format, const struct report *report,
+		    text_layout *text, const struct text_style *style);
 
 /* One object; each row of a table is one line. */
 void output__json(FILE *out, const struct report *report);

@@ -73,9 +73,8 @@ void coverage__explain(const struct coverage *coverage, const struct source *sou
 			      source->name, coverage->first_damaged, coverage->damaged,
 			      text__plural(coverage->damaged));
 	if (lost)
-		strlist__addf(warnings,
-			      "%llu event%s lost (%.2f%%), so figures are incomplete; record with "
-			      "a larger -m",
+		strlist__addf(warnings, "%llu event%s lost (%.2f%%), so figures are incomplete%s",
 			      lost, text__plural(lost),
-			      100.0 * (double)lost / (double)(lost + coverage->samples));
+			      100.0 * (double)lost / (double)(lost + coverage->samples),
+			      source->is_live ? "" : "; record with a larger -m");
 }

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* `kmperf kmem top`: kernel memory as it moves. */
+#include "builtin.h"
+#include "util/cli/books.h"
+#include "util/cli/cli.h"
+#include "util/cli/kmem-options.h"
+#include "util/cli/kmem-top-run.h"
+#include "util/live/live-source.h"
+#include "util/ui/screen.h"
+
+/* Fine enough for a quiet machine, and still only a few thousand stacks a second on a busy one. */
+#define DEFAULT_SAMPLE (64 * KIB)
+#define SHORTEST_DELAY (100 * NSEC_PER_MSEC)
+#define BATCH_ROWS 20
+
+enum {
+	OPT_BY = 0x100,
+	OPT_FILTER,
+	OPT_TOP,
+	OPT_EXACT,
+	OPT_ALL,
+	OPT_ALLOCATOR
+};
+
+struct top_command {
+	struct kmem_top_options top;
+	struct kmem_choice choice;
+	struct input_options input;
+	struct snapshot_options snapshot;
+	bool exact;
+};
+
+static const struct argp_option option_table[] = {
+	{ NULL, 0, NULL, 0, "What to show:", 1 },
+	{ "by", OPT_BY, "VIEW", 0, "function (default), module, task, cgroup or cache" },
+	{ "sort", 's', "FIGURE", 0, "outstanding (default), peak, growth or rate" },
+	{ "filter", OPT_FILTER, "KEY=GLOB", 0, "Count only what matches, as in 'kmem report'" },
+	{ "slab", OPT_ALLOCATOR + ALLOCATOR_SLAB, NULL, 0,
+	  "Slab objects (default: slab and pages)" },
+	{ "page", OPT_ALLOCATOR + ALLOCATOR_PAGE, NULL, 0, "Pages" },
+	{ "percpu", OPT_ALLOCATOR + ALLOCATOR_PERCPU, NULL, 0, "Per-CPU areas" },
+	{ "vmalloc", OPT_ALLOCATOR + ALLOCATOR_VMALLOC, NULL, 0, "vmalloc areas" },
+	{ "all", OPT_ALL, NULL, 0, "All four" },
+	{ "delay", 'd', "SECONDS", 0, "Refresh this often (default: 1)" },
+	{ "zero", 'z', NULL, 0, "Zero the baseline at each refresh" },
+	{ "batch", 'b', NULL, 0, "Print reports in place of a screen, as without a terminal" },
+	{ "count", 'n', "COUNT", 0, "End after this many refreshes" },
+	{ "top", OPT_TOP, "N", 0, "Rows in a printed report (default: 20); 0 for all" },
+	{ "exact", OPT_EXACT, NULL, 0,
+	  "Follow every allocation (default: --sample 64K where BPF allows)", 2 },
+	{ 0 },
+};
+
+static void finish_options(struct top_command *command, const struct argp_state *state)
+{
+	struct kmem_top_options *top = &command->top;
+	struct kmem_choice *choice = &command->choice;
+
+	if (command->exact && choice->sample_size)
+		cli__misuse(state, "give --exact or --sample, not both");
+	if (command->input.path && (choice->sample_size || choice->cache || top->zero))
+		cli__misuse(state,
+			    "--sample, --cache and --zero are for the live view, not for a file");
+	top->batch |= !screen__possible() || top->print.format != OUTPUT_TEXT;
+	command->snapshot.allocators = choice->allocators;
+	if (!choice->allocators)
+		choice->allocators = choice->cache ? 0 : BIT(ALLOCATOR_SLAB) | BIT(ALLOCATOR_PAGE);
+	choice->stacks = true;
+	kmem_choice__check(choice, false, state);
+	top->choice.allocators = command->input.path ? UINT64_MAX : choice->allocators;
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct top_command *command = state->input;
+	struct kmem_top_options *top = &command->top;
+	struct error err;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &command->choice;
+		state->child_inputs[1] = &command->input;
+		state->child_inputs[2] = &command->snapshot;
+		state->child_inputs[3] = &top->print;
+		return 0;
+	case OPT_BY:
+		top->choice.view = cli__choose(state, "--by", strcmp(arg, "comm") ? arg : "task",
+					       view_names, NR_VIEWS);
+		return 0;
+	case 's':
+		top->choice.order =
+			cli__choose(state, "--sort", arg, view_order_names, NR_VIEW_ORDERS);
+		return 0;
+	case OPT_FILTER:
+		if (filters__add(&top->filters, arg, &err))
+			cli__misuse(state, "--filter: %s", err.text);
+		return 0;
+	case OPT_ALLOCATOR ... OPT_ALLOCATOR + ALLOCATOR_VMALLOC:
+	case OPT_ALL:
+		command->choice.allocators |=
+			key == OPT_ALL ? TRACED_ALLOCATORS : BIT(key - OPT_ALLOCATOR);
+		return 0;
+	case 'd':
+		if (parse_duration(arg, &top->delay, &err))
+			cli__misuse(state, "--delay: %s", err.text);
+		if (top->delay < SHORTEST_DELAY)
+			cli__misuse(state, "--delay: %s is less than 0.1 s", arg);
+		return 0;
+	case 'n':
+	case OPT_TOP:
+		if (parse_u64(arg, key == 'n' ? &top->count : &top->choice.top, &err))
+			cli__misuse(state, "--%s: %s", key == 'n' ? "count" : "top", err.text);
+		return 0;
+	case 'z':
+		top->zero = true;
+		return 0;
+	case 'b':
+		top->batch = true;
+		return 0;
+	case OPT_EXACT:
+		command->exact = true;
+		return 0;
+	case ARGP_KEY_ARG:
+		cli__misuse(state, "unexpected argument '%s'; name a file to browse with -i", arg);
+	case ARGP_KEY_END:
+		finish_options(command, state);
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+/* Sampling that nobody asked for gives way to every event, and the heading says which it is. */
+static struct source *open_live(struct top_command *command, struct record_plan *plan,
+				struct error *err)
+{
+	struct kmem_choice *choice = &command->choice;
+
+	if (!command->exact && !choice->sample_size && !choice->some_allocations &&
+	    !choice->no_bpf) {
+		struct source *source;
+
+		choice->sample_size = DEFAULT_SAMPLE;
+		source = live_source__open(plan, err);
+		if (source)
+			return source;
+		choice->sample_size = 0;
+		event_specs__exit(&plan->events);
+	}
+	return live_source__open(plan, err);
+}
+
+static int watch(struct top_command *command, struct error *err)
+{
+	struct record_plan plan = { .kmem = &command->choice, .system_wide = true };
+	struct source *source = open_live(command, &plan, err);
+	int failed = source ? kmem_top__watch(&command->top, source,
+					      &command->input.session.symbols, err)
+			    : -1;
+
+	event_specs__exit(&plan.events);
+	return failed;
+}
+
+static int browse(struct top_command *command, struct error *err)
+{
+	AUTO(books__delete_p)
+	struct books *books = books__open(&command->input, &command->snapshot, err);
+
+	if (!books)
+		return -1;
+	books->keys.symbols = &command->input.session.symbols;
+	return kmem_top__browse(&command->top, books, err);
+}
+
+int cmd_kmem_top(int argc, char **argv)
+{
+	static const struct argp_child children[] = {
+		{ &kmem_choice_argp, 0, "How much to follow:", 2 },
+		{ &input_argp, 0, "A file in place of the running kernel:", 3 },
+		{ &snapshot_argp, 0, "Dumps:", 4 },
+		{ &print_argp, 0, "Output:", 5 },
+		{ 0 },
+	};
+	static const struct argp argp = {
+		option_table,
+		parse_option,
+		NULL,
+		"Show who holds the kernel memory that is allocated from now on, as it moves. "
+		"Press ? for the keys.\v"
+		"Examples:\n"
+		"  kmperf kmem top --by cache --sort growth\n"
+		"  kmperf kmem top --batch -d 60 --format json\n"
+		"  kmperf kmem top -i perf.data",
+		children,
+	};
+	struct top_command command = { .top = { .delay = NSEC_PER_SEC, .choice.top = BATCH_ROWS } };
+	struct error err;
+	int failed;
+
+	cli__parse(&argp, "kmperf kmem top", argc, argv, &command);
+	failed = command.input.path ? browse(&command, &err) : watch(&command, &err);
+	input_options__exit(&command.input);
+	vec__exit(&command.top.filters);
+	return failed ? cli__fail(&err) : EXIT_SUCCESS;
+}

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/cli/kmem-top-run.h"
+
+#include "util/cli/cli.h"
+#include "util/kmem/monitor.h"
+#include "util/kmem/upkeep.h"
+#include "util/live/live-source.h"
+#include "util/live/machine-facts.h"
+#include "util/output/kmem-top.h"
+#include "util/ui/kmem-screen.h"
+
+#include <stdio_ext.h>
+
+/* A screen does not stay blank for a whole interval. */
+#define FIRST_PICTURE (300 * NSEC_PER_MSEC)
+
+struct watch {
+	const struct kmem_top_options *options;
+	struct source *source;
+	struct monitor monitor;
+	struct upkeep upkeep;
+	struct kmem_screen ui;
+	u64 last; /* when the last picture was taken */
+	u64 due;
+	u64 refreshes;
+	bool stopped;
+};
+
+static int open_screen(struct kmem_screen *ui, const struct kmem_top_options *options,
+		       struct error *err)
+{
+	ui->choice = options->choice;
+	return options->batch ? 0 : screen__open(&ui->screen, cli__colour(STDOUT_FILENO), err);
+}
+
+static void print(const struct kmem_top_options *options, const struct picture *picture,
+		  bool is_first)
+{
+	AUTO(report__exit) struct report report = { 0 };
+	const struct text_style style = { cli__colour(STDOUT_FILENO), .one_line = true };
+
+	picture__report(picture, &options->choice, &report);
+	if (!is_first && options->print.format == OUTPUT_TEXT)
+		putchar('\n');
+	output__report(stdout, options->print.format, &report, output__kmem_top, &style);
+}
+
+/* The screen goes at once: closing the events takes a moment. */
+static void stop(struct watch *watch)
+{
+	watch->stopped = true;
+	kmem_screen__exit(&watch->ui);
+	live_source__stop(watch->source);
+}
+
+/* The recorder has blocked SIGPIPE. */
+static bool flush(void)
+{
+	if (!fflush(stdout))
+		return true;
+	if (errno == EPIPE) {
+		__fpurge(stdout);
+		clearerr(stdout);
+	}
+	return false;
+}
+
+static void zero(struct watch *watch)
+{
+	upkeep__zero(&watch->upkeep);
+	monitor__restart(&watch->monitor);
+}
+
+static struct picture *take_picture(struct watch *watch, u64 now)
+{
+	AUTO(meminfo__exit) struct meminfo meminfo = { 0 };
+	u64 interval = now - watch->last;
+	struct error ignored;
+
+	meminfo__read(&meminfo, &ignored);
+	watch->last = now;
+	return monitor__picture(&watch->monitor, interval, &meminfo);
+}
+
+static void refresh(struct watch *watch, u64 now)
+{
+	const struct kmem_top_options *options = watch->options;
+	AUTO(picture__delete_p) struct picture *picture = take_picture(watch, now);
+
+	if (options->batch)
+		print(options, picture, !watch->refreshes);
+	else
+		kmem_screen__show(&watch->ui, steal(picture));
+	if (options->zero)
+		zero(watch);
+	watch->due = MAX(watch->due + options->delay, now + options->delay / 2);
+	if (++watch->refreshes == options->count || (options->batch && !flush()))
+		stop(watch);
+}
+
+static void tick(void *ctx, u64 done, u64 total UNUSED)
+{
+	struct watch *watch = ctx;
+	u64 now = clock__nsec(LIVE_CLOCK);
+	enum kmem_request request;
+
+	if (watch->stopped || done == UINT64_MAX)
+		return;
+	upkeep__run(&watch->upkeep);
+	if (now >= watch->due)
+		refresh(watch, now);
+	request = watch->ui.picture ? kmem_screen__serve(&watch->ui, 0) : KMEM_GO_ON;
+	if (request == KMEM_QUIT)
+		stop(watch);
+	if (request == KMEM_ZERO) {
+		zero(watch);
+		watch->due = now;
+	}
+}
+
+static int run(struct watch *watch, struct books *books, struct error *err)
+{
+	const struct kmem_top_options *options = watch->options;
+	int failed = monitor__init(&watch->monitor, books, &options->filters, err)
+			     ?: open_screen(&watch->ui, options, err);
+
+	watch->last = clock__nsec(LIVE_CLOCK);
+	watch->due = watch->last +
+		     (options->batch ? options->delay : MIN(options->delay, FIRST_PICTURE));
+	failed = failed ?: books__run(books, err);
+	kmem_screen__exit(&watch->ui);
+	monitor__exit(&watch->monitor);
+	cli__warn(&books->urgent);
+	return failed;
+}
+
+int kmem_top__watch(const struct kmem_top_options *options, struct source *source,
+		    const struct symbol_options *symbols, struct error *err)
+{
+	struct watch watch = { options, source };
+	const struct session_options manner = { *symbols, TIME_RANGE_ALL, tick, &watch };
+	struct session *session = session__new(source, &manner, err);
+	struct analysis *analysis =
+		session ? analysis__new(session, options->choice.allocators, 0, err) : NULL;
+	AUTO(books__delete_p) struct books *books = analysis ? &analysis->books : NULL;
+
+	watch.upkeep.analysis = analysis;
+	return books ? run(&watch, books, err) : -1;
+}
+
+int kmem_top__browse(const struct kmem_top_options *options, struct books *books, struct error *err)
+{
+	AUTO(monitor__exit) struct monitor monitor;
+	AUTO(picture__delete_p) struct picture *picture = NULL;
+	AUTO(kmem_screen__exit) struct kmem_screen ui = { 0 };
+
+	if (monitor__init(&monitor, books, &options->filters, err) ||
+	    !(picture = monitor__final_picture(&monitor, err)) || open_screen(&ui, options, err))
+		return -1;
+	if (options->batch) {
+		print(options, picture, true);
+		return 0;
+	}
+	kmem_screen__show(&ui, steal(picture));
+	while (kmem_screen__serve(&ui, -1) != KMEM_QUIT)
+		;
+	return 0;
+}

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/report/picture.h"
+
+#include "util/base/intern.h"
+#include "util/report/rank.h"
+
+#define LEAST_NODE_PERCENT 0.5
+
+const char *const view_names[NR_VIEWS] = { "function", "module", "task", "cgroup", "cache" };
+const char *const view_order_names[NR_VIEW_ORDERS] = { "outstanding", "peak", "growth", "rate" };
+
+void picture__delete(struct picture *picture)
+{
+	if (!picture)
+		return;
+	report__exit(&picture->report);
+	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
+		vec__exit(&picture->paths[a]);
+	vec__exit(&picture->frames);
+	free(picture);
+}
+
+const struct table *picture__table(const struct picture *picture, enum allocator which,
+				   enum view view)
+{
+	const struct section *section = report__section(&picture->report, allocator__name(which));
+
+	return section ? section__table(section, view_names[view]) : NULL;
+}
+
+static void copy_facts(struct facts *to, const struct facts *from)
+{
+	for (size_t i = 0; i < from->columns.nr; i++)
+		facts__add(to, from->columns.at[i].name, from->columns.at[i].type,
+			   from->cells.at[i]);
+}
+
+static void choose_rows(struct table *to, const struct table *from,
+			const struct picture_choice *choice)
+{
+	static const char *const measures[NR_VIEW_ORDERS] = { "outstanding_bytes", "peak_bytes",
+							      GROWTH_COLUMN, RATE_COLUMN };
+	const char *order[] = { measures[choice->order], measures[ORDER_OUTSTANDING],
+				measures[ORDER_PEAK], "outstanding_allocations" };
+
+	vec__for_each(column, &from->columns)
+		table__add_column(to, column->name, column->type);
+	to->nr_keys = from->nr_keys;
+	vec__for_each(row, &from->rows)
+		if (!choice->text || strcasestr((*row)->text ?: "", choice->text))
+			vec__push(&to->rows, *row);
+	table__rank(to,
+		    &(struct rank_rules){ order, ARRAY_SIZE(order), choice->top ?: UINT64_MAX });
+}
+
+void picture__report(const struct picture *picture, const struct picture_choice *choice,
+		     struct report *out)
+{
+	const struct section *meminfo = report__section(&picture->report, "meminfo");
+
+	copy_facts(&out->facts, &picture->report.facts);
+	strlist__append(&out->warnings, &picture->report.warnings);
+	if (meminfo)
+		copy_facts(&report__add_section(out, meminfo->name)->summary, &meminfo->summary);
+	for (enum allocator a = 0; a < NR_ALLOCATORS; a++) {
+		const struct section *from = report__section(&picture->report, allocator__name(a));
+		const struct table *table = picture__table(picture, a, choice->view);
+		struct section *section;
+
+		if (!from || !(choice->allocators & BIT(a)))
+			continue;
+		section = report__add_section(out, from->name);
+		copy_facts(&section->summary, &from->summary);
+		if (table)
+			choose_rows(section__add_table(section, "rows"), table, choice);
+	}
+}
+
+static bool leads_to(const struct picture_path *path, const union cell *row)
+{
+	for (enum view view = 0; view < NR_VIEWS; view++)
+		if (path->rows[view] == row)
+			return true;
+	return false;
+}
+
+void picture__tree(const struct picture *picture, enum allocator which, const union cell *row,
+		   bool top_down, struct table *out)
+{
+	static const char *const order[] = { "outstanding_bytes", "bytes_allocated" };
+	AUTO(interner__exit) struct interner nodes = { 0 };
+	bool holds = false;
+
+	table__add_column(out, "frame", COL_TEXT);
+	table__add_column(out, order[0], COL_BYTES);
+	if (!picture->is_live)
+		table__add_column(out, order[1], COL_BYTES);
+	out->nr_keys = 1;
+	out->is_tree = true;
+	vec__for_each(path, &picture->paths[which]) {
+		for (u32 i = 0, id = 0; i < path->depth && leads_to(path, row); i++) {
+			const char *name =
+				picture->frames
+					.at[path->first + (top_down ? path->depth - 1 - i : i)];
+			u32 parent = id;
+
+			id = interner__add(&nodes, (u64[]){ parent, (uintptr_t)name },
+					   2 * sizeof(u64));
+			if (id > out->rows.nr)
+				table__add_child(out, parent)->text = name;
+			out->rows.at[id - 1][1].number += (s64)path->outstanding;
+			if (!picture->is_live)
+				out->rows.at[id - 1][2].number += (s64)path->allocated;
+			holds |= path->outstanding > 0;
+		}
+	}
+	table__rank(out, &(struct rank_rules){ order + !holds, ARRAY_SIZE(order) - !holds,
+					       UINT64_MAX, LEAST_NODE_PERCENT });
+}
