@@ -43,7 +43,7 @@ test_expect_success 'a recording is one report, with rates over its time' '
 	time=2.6 pid=8 kmalloc ptr=0x4000 bytes=64 site=ext4:small stack=ext4:small,syscall
 	time=3.0 pid=7 mm_page_alloc pfn=512 order=1 stack=__alloc_pages,take_pages
 	EOF
-	$BROWSE --format json >out && test_line_count = 1 out &&
+	$BROWSE --format json >out && is "$(wc -l <out)" 1 &&
 	json_has out ".slab.rows[0]" "{function: \"keep\", outstanding_bytes: 1536, peak_bytes: 1536,
 		growth_bytes_per_second: 768, allocated_bytes_per_second: 768}" &&
 	json_has out .slab.summary "{outstanding_bytes: 1600, peak_bytes: 4096}" &&
@@ -88,9 +88,11 @@ test_expect_success TMUX 'the report is saved, and no file is replaced' '
 	test_cmp before quick.json
 '
 
-test_expect_success TMUX 'names are harmless, in any locale and without colour' '
-	open_screen "$BROWSE --by task" && shows "a.x1b\[2Jé$" && press q && left_cleanly &&
-	own_tmux kill-server &&
+test_expect_success TMUX 'names are harmless' '
+	open_screen "$BROWSE --by task" && shows "a.x1b\[2Jé$" && press q && left_cleanly
+'
+
+test_expect_success TMUX 'in another locale and without colour too' '
 	open_screen "LC_ALL=C NO_COLOR=1 $BROWSE --by task" && shows "a.x1b\[2J\?$" &&
 	press 1 Enter && shows "\|-open_file" && ! LC_ALL=C grep "[^ -~]" screen &&
 	own_tmux capture-pane -ep >screen && lacks screen "\[3[0-7]m"
@@ -114,7 +116,7 @@ test_expect_success TMUX 'a snapshot is browsed too' '
 '
 
 test_expect_success LIVE 'batch reports are counted, and add up' '
-	kmperf kmem top --exact -n 3 -d 0.1 --top 0 --format json >out && test_line_count = 3 out &&
+	kmperf kmem top --exact -n 3 -d 0.1 --top 0 --format json >out && is "$(wc -l <out)" 3 &&
 	jq -s . out >all && json_is all "map(.meminfo.summary.MemTotal > 0,
 		(.slab, .page | ([.rows[].outstanding_bytes] | add // 0) == .summary.outstanding_bytes))
 		| unique" "[true]" &&

@@ -11,7 +11,7 @@ SANITIZE_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
 SANITIZE_LDFLAGS ?= -static-libasan -static-libubsan
 
 .PHONY: test test-sanitize
-test: $(PROGRAM) $(if $(filter %/unit.t,$(T)),$(UNIT_PROGRAMS))
+test: $(PROGRAM) $(BUILD)/tests/bench/churn $(if $(filter %/unit.t,$(T)),$(UNIT_PROGRAMS))
 	KMPERF_BUILD=$(dir $(PROGRAM)) KMPERF_OBJECTS=$(BUILD) prove --exec bash $(PROVE_FLAGS) $(T)
 
 test-sanitize: | check-libraries
