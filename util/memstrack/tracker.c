@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/memstrack/tracker.h"
 
-#include "util/base/lines.h"
 #include "util/base/text.h"
 #include "util/kmem/procfs.h"
 #include "util/live/live-source.h"
@@ -17,7 +16,7 @@
 #define LONGEST_DELAY (500 * NSEC_PER_MSEC)
 #define CONSOLE_ROWS 10
 #define SWEEP_SLACK 1024
-#define OWN_MAPPING (64 * KIB)
+#define OWN_MAPPING (256 * KIB)
 
 static void warn_of(const struct tracker *tracker, const struct error *err)
 {
@@ -102,13 +101,13 @@ static void answer_signal(struct tracker *tracker, u64 now)
 static s64 available_memory(void)
 {
 	AUTO(meminfo__exit) struct meminfo meminfo = { 0 };
-	AUTO(lines__exit) struct lines lines = { 0 };
-	struct error ignored;
-	char *line;
+	AUTO_FCLOSE FILE *in = fopen("/proc/meminfo", "re");
+	char line[128];
 
-	if (!lines__open(&lines, "/proc/meminfo", &ignored))
-		while (lines__next(&lines, &line, &ignored) > 0)
-			meminfo__add_line(&meminfo, line);
+	while (in && fgets(line, sizeof(line), in)) {
+		line[strcspn(line, "\n")] = '\0';
+		meminfo__add_line(&meminfo, line);
+	}
 	return meminfo__get(&meminfo, "MemAvailable");
 }
 
