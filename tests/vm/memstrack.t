@@ -24,8 +24,8 @@ test_expect_success 'the guest runs' '
 		echo $? >$name.status
 	}
 
-	start small /small/memstrack
-	kmperf kmem record --page --no-bpf -m 256 -o same.data -- insmod /modules/planted.ko
+	start small /small/memstrack --buf-size 4
+	kmperf kmem record --page --no-bpf -m 1024 -o same.data -- insmod /modules/planted.ko
 	sleep 1
 	stop
 

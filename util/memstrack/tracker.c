@@ -12,8 +12,8 @@
 #include <sys/stat.h>
 
 #define LOOK_INTERVAL (50 * NSEC_PER_MSEC)
-/* By then the events from before a signal have come, even if none follows them. */
-#define LONGEST_DELAY (500 * NSEC_PER_MSEC)
+/* By then the events from before a moment have come, even if none follows them. */
+#define MOST_LOOKS 10
 #define CONSOLE_ROWS 10
 #define SWEEP_SLACK 1024
 #define OWN_MAPPING (256 * KIB)
@@ -71,6 +71,16 @@ static int write_reports(struct tracker *tracker, struct strlist *warnings, stru
 	return result;
 }
 
+/* True once. It counts looks and not time, since none comes while the recorder is held up. */
+static bool has_come(const struct tracker *tracker, struct awaited *moment)
+{
+	if (!moment->time || (tracker->upkeep.analysis->session->last_time < moment->time &&
+			      ++moment->looks < MOST_LOOKS))
+		return false;
+	*moment = (struct awaited){ 0 };
+	return true;
+}
+
 static sigset_t report_signal(void)
 {
 	sigset_t set;
@@ -87,12 +97,10 @@ static void answer_signal(struct tracker *tracker, u64 now)
 	sigset_t set = report_signal();
 	struct error err;
 
-	if (!tracker->asked_at && sigtimedwait(&set, NULL, &(struct timespec){ 0 }) > 0)
-		tracker->asked_at = now;
-	if (!tracker->asked_at ||
-	    (session->last_time < tracker->asked_at && now < tracker->asked_at + LONGEST_DELAY))
+	if (!tracker->signal.time && sigtimedwait(&set, NULL, &(struct timespec){ 0 }) > 0)
+		tracker->signal.time = now;
+	if (!has_come(tracker, &tracker->signal))
 		return;
-	tracker->asked_at = 0;
 	coverage__explain(&session->coverage, session->source, &warnings);
 	if (write_reports(tracker, &warnings, &err))
 		warn_of(tracker, &err);
@@ -129,7 +137,7 @@ static int alert_console(struct tracker *tracker, s64 available, struct error *e
 }
 
 /* It alerts again whenever what is left has halved, and starts over once memory is plentiful. */
-static void watch_memory(struct tracker *tracker)
+static void watch_memory(struct tracker *tracker, u64 now)
 {
 	s64 available = available_memory();
 	struct error err;
@@ -138,10 +146,11 @@ static void watch_memory(struct tracker *tracker)
 		return;
 	if ((u64)available / 2 > tracker->low_memory)
 		tracker->alarm_below = tracker->low_memory;
-	if ((u64)available >= tracker->alarm_below)
-		return;
-	tracker->alarm_below = (u64)available / 2;
-	if (alert_console(tracker, available, &err))
+	if ((u64)available < tracker->alarm_below && !tracker->shortage.time) {
+		tracker->alarm_below = (u64)available / 2;
+		tracker->shortage.time = now;
+	}
+	if (has_come(tracker, &tracker->shortage) && alert_console(tracker, available, &err))
 		warn_of(tracker, &err);
 }
 
@@ -155,7 +164,7 @@ static void on_progress(void *ctx, u64 done, u64 total UNUSED)
 	tracker->next_look = now + LOOK_INTERVAL;
 	answer_signal(tracker, now);
 	if (tracker->low_memory)
-		watch_memory(tracker);
+		watch_memory(tracker, now);
 }
 
 static void on_time(void *ctx, u64 time UNUSED)

@@ -6,6 +6,12 @@
 #include "util/live/recorder.h"
 #include "util/memstrack/request.h"
 
+/* A moment that the books, which run behind the machine, have yet to reach. */
+struct awaited {
+	u64 time; /* 0: none */
+	u32 looks;
+};
+
 /* Set the members down to `usage`, and that one's `max_memory`, in a zeroed one. */
 struct tracker {
 	struct requests requests;
@@ -23,7 +29,8 @@ struct tracker {
 	struct kmem_choice choice;
 	struct record_plan plan;
 	struct session_options session;
-	u64 asked_at; /* by SIGUSR1; 0 once that is answered */
+	struct awaited signal;
+	struct awaited shortage;
 	u64 next_look;
 	u64 alarm_below;
 };
