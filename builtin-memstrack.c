@@ -193,6 +193,21 @@ static int open_input(struct arguments *args, struct error *err)
 	return args->tracker->books ? 0 : -1;
 }
 
+/* The screen has no report to write, so asking for one means --notui. */
+static bool wants_screen(const struct arguments *args)
+{
+	return !args->no_tui && !args->reports && !args->tracker->output && !args->input->path &&
+	       screen__possible();
+}
+
+static int show_screen(void)
+{
+	char verb[] = "top", page[] = "--page", exact[] = "--exact";
+	char *words[] = { verb, page, exact, NULL };
+
+	return cmd_kmem_top(ARRAY_SIZE(words) - 1, words);
+}
+
 int cmd_memstrack(int argc, char **argv)
 {
 	static const struct argp_child children[] = {
@@ -216,6 +231,8 @@ int cmd_memstrack(int argc, char **argv)
 	struct error err;
 
 	cli__parse(&argp, "kmperf memstrack", argc, argv, &args);
+	if (wants_screen(&args))
+		return show_screen();
 	if (open_input(&args, &err) || tracker__run(&tracker, &err))
 		return cli__fail(&err);
 	return EXIT_SUCCESS;

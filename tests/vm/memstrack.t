@@ -17,6 +17,11 @@ test_expect_success 'the guest runs' '
 		until grep -q Tracing $name.err || ! kill -0 $pid; do sleep 0.05; done
 		cut -d " " -f 1 /proc/uptime >>$name.times
 	}
+	report() {
+		: >$name
+		kill -USR1 $pid
+		until grep -q "module_top END" $name || ! kill -0 $pid; do sleep 0.1; done
+	}
 	stop() {
 		cat /proc/$pid/status >$name.memory
 		kill -INT $pid
@@ -26,13 +31,14 @@ test_expect_success 'the guest runs' '
 
 	start small /small/memstrack --buf-size 4
 	kmperf kmem record --page --no-bpf -m 1024 -o same.data -- insmod /modules/planted.ko
-	sleep 1
+	report
 	stop
 
 	start low /small/memstrack --low-memory $(($(awk "/MemAvailable/ { print \$2 }" /proc/meminfo) - 30000))K
 	insmod /modules/leaky.ko leak=20000
+	report
 	dd if=/dev/zero of=/tmp/full bs=1M count=32
-	sleep 1
+	report
 	stop
 	rm /tmp/full
 
