@@ -92,6 +92,9 @@ static void check_options(struct leaks_command *command, const struct argp_state
 	    (command->needs_command || choice->sample_size || choice->cache || choice->no_bpf))
 		cli__misuse(state, "%s needs a command to record, after --",
 			    command->needs_command ? command->needs_command : "that option");
+	if (command->plan.output && command->print.path &&
+	    !strcmp(command->plan.output, command->print.path))
+		cli__misuse(state, "--save and -o name the same file");
 	if (command->query.query.tree)
 		cli__misuse(state,
 			    "--tree is for 'kmperf kmem report'; each row here has its stack");
@@ -104,6 +107,7 @@ static void check_options(struct leaks_command *command, const struct argp_state
 							       : TRACED_ALLOCATORS;
 
 	kmem_choice__check(&command->choice, false, state);
+	query_options__serve(&command->query, &command->print, state);
 }
 
 static error_t parse_command(int key, char *arg, struct argp_state *state)
@@ -171,7 +175,8 @@ static int analyse(struct leaks_command *command)
 			      command->command_status);
 		strlist__add(&report.warnings, books->urgent.at[books->urgent.nr - 1]);
 	}
-	print__report(&command->print, &report, output__leaks, &books->urgent);
+	if (print__report(&command->print, &report, output__leaks, &books->urgent, &err))
+		return cli__fail(&err);
 	return judge(command, &outcome);
 }
 
@@ -213,7 +218,7 @@ int cmd_kmem_leaks(int argc, char **argv)
 		{ &query_argp, 0, "What to show:", 2 },
 		{ &kmem_choice_argp, 0, NULL, 3 },
 		{ &input_argp, 0, "Input:", 4 },
-		{ &print_argp, 0, "Output:", 5 },
+		{ &print_to_file_argp, 0, "Output:", 5 },
 		{ 0 },
 	};
 	static const struct argp argp = {
@@ -240,9 +245,10 @@ int cmd_kmem_leaks(int argc, char **argv)
 	int status;
 
 	cli__parse(&argp, "kmperf kmem leaks", argc, argv, &command);
-	if (command.suppressions &&
-	    suppressions__load(&command.query.query.filters, &command.filter_texts,
-			       command.suppressions, &err))
+	if (print__check(&command.print, input__path(&command.input), &err) ||
+	    (command.suppressions &&
+	     suppressions__load(&command.query.query.filters, &command.filter_texts,
+				command.suppressions, &err)))
 		status = cli__fail(&err);
 	else
 		status = command.plan.command ? record_and_analyse(&command) : analyse(&command);

@@ -35,6 +35,7 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 		return 0;
 	case ARGP_KEY_END:
 		command->snapshot.allocators = command->query.allocators;
+		query_options__serve(&command->query, &command->print, state);
 		if (command->inputs_wanted == 2 && (command->nr_paths != 2 || command->input.path))
 			cli__misuse(state, "name two inputs, the earlier one first");
 		if (command->nr_paths && command->input.path)
@@ -52,7 +53,7 @@ static const struct argp_child children[] = {
 	{ &query_argp, 0, "What to show:", 1 },
 	{ &input_argp, 0, "Input:", 2 },
 	{ &snapshot_argp, 0, "Dumps:", 3 },
-	{ &print_argp, 0, "Output:", 4 },
+	{ &print_to_file_argp, 0, "Output:", 4 },
 	{ 0 },
 };
 
@@ -70,6 +71,8 @@ static struct books *open_input(const struct report_command *command, size_t whi
 	}
 	if (which < command->nr_paths)
 		input->path = command->paths[which];
+	if (print__check(&command->print, input__path(input), err))
+		return NULL;
 	books = books__open(input, &command->snapshot, err);
 	if (books)
 		books->keys.symbols = &input->session.symbols;
@@ -99,8 +102,7 @@ static int run(struct report_command *command, struct error *err)
 		return -1;
 	if (second)
 		strlist__append(&first->urgent, &second->urgent);
-	print__report(&command->print, &report, output__holders, &first->urgent);
-	return 0;
+	return print__report(&command->print, &report, output__holders, &first->urgent, err);
 }
 
 static int parse_and_run(const struct argp *argp, const char *name, size_t inputs, int argc,

@@ -61,7 +61,10 @@ static void finish_options(struct top_command *command, const struct argp_state 
 	if (command->input.path && (choice->sample_size || choice->cache || top->zero))
 		cli__misuse(state,
 			    "--sample, --cache and --zero are for the live view, not for a file");
-	top->batch |= !screen__possible() || top->print.format != OUTPUT_TEXT;
+	if (output_formats[top->print.format].extras)
+		cli__misuse(state, "the format %s is for 'kmperf kmem report'",
+			    output_formats[top->print.format].name);
+	top->batch |= !screen__possible() || top->print.path || top->print.format != OUTPUT_TEXT;
 	command->snapshot.allocators = choice->allocators;
 	if (!choice->allocators)
 		choice->allocators = choice->cache ? 0 : BIT(ALLOCATOR_SLAB) | BIT(ALLOCATOR_PAGE);
@@ -179,7 +182,7 @@ int cmd_kmem_top(int argc, char **argv)
 		{ &kmem_choice_argp, 0, "How much to follow:", 2 },
 		{ &input_argp, 0, "A file in place of the running kernel:", 3 },
 		{ &snapshot_argp, 0, "Dumps:", 4 },
-		{ &print_argp, 0, "Output:", 5 },
+		{ &print_to_file_argp, 0, "Output:", 5 },
 		{ 0 },
 	};
 	static const struct argp argp = {
@@ -199,7 +202,8 @@ int cmd_kmem_top(int argc, char **argv)
 	int failed;
 
 	cli__parse(&argp, "kmperf kmem top", argc, argv, &command);
-	failed = command.input.path ? browse(&command, &err) : watch(&command, &err);
+	failed = print__check(&command.top.print, command.input.path, &err)
+			 ?: (command.input.path ? browse : watch)(&command, &err);
 	input_options__exit(&command.input);
 	vec__exit(&command.top.filters);
 	return failed ? cli__fail(&err) : EXIT_SUCCESS;

@@ -62,8 +62,7 @@ static int run_stat(struct stat_command *command, struct error *err)
 	input__tell(&command->input, session);
 	command->print.style.raw_addresses = command->stat.raw_ip;
 	command->print.style.live = command->stat.options.live;
-	print__report(&command->print, &report, output__kmem_stat, &books->urgent);
-	return 0;
+	return print__report(&command->print, &report, output__kmem_stat, &books->urgent, err);
 }
 
 static int cmd_kmem_stat(int argc, char **argv)

@@ -84,7 +84,7 @@ test_expect_success TMUX 'the report is saved, and no file is replaced' '
 	open_screen "$BROWSE" && shows keep &&
 	press w C-u quick.json Enter && shows "Wrote .quick.json" &&
 	json_is quick.json "[.slab.rows[].function]" "[\"keep\", \"small\", \"spike\"]" &&
-	cp quick.json before && press 2 w C-u quick.json Enter && shows "File exists" &&
+	cp quick.json before && press 2 w C-u quick.json Enter && shows "exists; give another" &&
 	test_cmp before quick.json
 '
 
@@ -93,7 +93,7 @@ test_expect_success TMUX 'names are harmless' '
 '
 
 test_expect_success TMUX 'in another locale and without colour too' '
-	open_screen "LC_ALL=C NO_COLOR=1 $BROWSE --by task" && shows "a.x1b\[2J\?$" &&
+	open_screen "LC_ALL=C NO_COLOR=1 $BROWSE --by task" && shows "a.x1b\[2J.xc3.xa9$" &&
 	press 1 Enter && shows "\|-open_file" && ! LC_ALL=C grep "[^ -~]" screen &&
 	own_tmux capture-pane -ep >screen && lacks screen "\[3[0-7]m"
 '

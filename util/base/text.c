@@ -3,6 +3,8 @@
 
 #include "util/base/buffer.h"
 
+#include <langinfo.h>
+
 #include <math.h>
 
 size_t text__utf8(const char *text, u32 *code)
@@ -31,7 +33,7 @@ bool text__is_control(u32 code)
 	       (code >= 0x2066 && code <= 0x2069);
 }
 
-char *text__printable(const char *text)
+static char *escape(const char *text, bool only_ascii)
 {
 	struct buffer out = { 0 };
 
@@ -39,7 +41,7 @@ char *text__printable(const char *text)
 		u32 code;
 		size_t len = text__utf8(text, &code);
 
-		if (len && !text__is_control(code)) {
+		if (len && !text__is_control(code) && (len == 1 || !only_ascii)) {
 			buffer__put(&out, text, len);
 			text += len;
 		} else {
@@ -47,6 +49,21 @@ char *text__printable(const char *text)
 		}
 	}
 	return buffer__string(&out);
+}
+
+char *text__printable(const char *text)
+{
+	return escape(text, false);
+}
+
+bool text__locale_is_utf8(void)
+{
+	return !strcmp(nl_langinfo(CODESET), "UTF-8");
+}
+
+char *text__in_locale(const char *text)
+{
+	return escape(text, !text__locale_is_utf8());
 }
 
 static struct short_text with_unit(double value, int places, const char *unit)

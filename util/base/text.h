@@ -14,6 +14,9 @@ bool text__is_control(u32 code);
  * so that a name from a recording cannot drive a terminal. The caller frees it.
  */
 char *text__printable(const char *text);
+/* The same, and so do characters that are not in the locale's encoding. */
+char *text__in_locale(const char *text);
+bool text__locale_is_utf8(void);
 
 /* Returned by value, for use within one expression: text__size(n).text */
 struct short_text {

@@ -24,6 +24,8 @@ struct watch {
 	u64 due;
 	u64 refreshes;
 	bool stopped;
+	bool failed;
+	struct error *err;
 };
 
 static int open_screen(struct kmem_screen *ui, const struct kmem_top_options *options,
@@ -33,16 +35,19 @@ static int open_screen(struct kmem_screen *ui, const struct kmem_top_options *op
 	return options->batch ? 0 : screen__open(&ui->screen, cli__colour(STDOUT_FILENO), err);
 }
 
-static void print(const struct kmem_top_options *options, const struct picture *picture,
-		  bool is_first)
+static int print(const struct kmem_top_options *options, const struct picture *picture,
+		 bool is_first, struct error *err)
 {
 	AUTO(report__exit) struct report report = { 0 };
 	const struct text_style style = { cli__colour(STDOUT_FILENO), .one_line = true };
 
 	picture__report(picture, &options->choice, &report);
+	if (options->print.path)
+		return print__to_file(&options->print, &report, output__kmem_top, err);
 	if (!is_first && options->print.format == OUTPUT_TEXT)
 		putchar('\n');
-	output__report(stdout, options->print.format, &report, output__kmem_top, &style);
+	return output__report(stdout, options->print.format, &report, output__kmem_top, &style,
+			      err);
 }
 
 /* The screen goes at once: closing the events takes a moment. */
@@ -88,13 +93,13 @@ static void refresh(struct watch *watch, u64 now)
 	AUTO(picture__delete_p) struct picture *picture = take_picture(watch, now);
 
 	if (options->batch)
-		print(options, picture, !watch->refreshes);
+		watch->failed = print(options, picture, !watch->refreshes, watch->err);
 	else
 		kmem_screen__show(&watch->ui, steal(picture));
 	if (options->zero)
 		zero(watch);
 	watch->due = MAX(watch->due + options->delay, now + options->delay / 2);
-	if (++watch->refreshes == options->count || (options->batch && !flush()))
+	if (++watch->refreshes == options->count || watch->failed || (options->batch && !flush()))
 		stop(watch);
 }
 
@@ -131,13 +136,13 @@ static int run(struct watch *watch, struct books *books, struct error *err)
 	kmem_screen__exit(&watch->ui);
 	monitor__exit(&watch->monitor);
 	cli__warn(&books->urgent);
-	return failed;
+	return watch->failed ? -1 : failed;
 }
 
 int kmem_top__watch(const struct kmem_top_options *options, struct source *source,
 		    const struct symbol_options *symbols, struct error *err)
 {
-	struct watch watch = { options, source };
+	struct watch watch = { options, source, .err = err };
 	const struct session_options manner = { *symbols, TIME_RANGE_ALL, tick, &watch };
 	struct session *session = session__new(source, &manner, err);
 	struct analysis *analysis =
@@ -157,10 +162,8 @@ int kmem_top__browse(const struct kmem_top_options *options, struct books *books
 	if (monitor__init(&monitor, books, &options->filters, err) ||
 	    !(picture = monitor__final_picture(&monitor, err)) || open_screen(&ui, options, err))
 		return -1;
-	if (options->batch) {
-		print(options, picture, true);
-		return 0;
-	}
+	if (options->batch)
+		return print(options, picture, true, err);
 	kmem_screen__show(&ui, steal(picture));
 	while (kmem_screen__serve(&ui, -1) != KMEM_QUIT)
 		;

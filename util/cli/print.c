@@ -1,41 +1,129 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/cli/print.h"
 
+#include "util/base/cursor.h"
+#include "util/base/replace.h"
+#include "util/cli/cli.h"
 #include "util/cli/pager.h"
+#include "util/event/record.h"
+
+#include <sys/stat.h>
 
 enum {
 	OPT_FORMAT = 0x1100
 };
 
-static const struct argp_option print_options[] = {
+static const struct argp_option plain_options[] = {
 	{ "format", OPT_FORMAT, "FORMAT", 0, "text (default), json or csv" },
 	{ 0 },
 };
 
-static error_t parse_print(int key, char *arg, struct argp_state *state)
+static const struct argp_option file_options[] = {
+	{ "format", OPT_FORMAT, "FORMAT", 0,
+	  "text (default), json, csv, folded, prometheus, pprof or html" },
+	{ "output", 'o', "FILE", 0, "Write FILE, in the format that its extension implies" },
+	{ 0 },
+};
+
+static void choose(struct argp_state *state, const char *name, unsigned int count)
 {
-
 	struct print_options *options = state->input;
+	const char *names[NR_OUTPUT_FORMATS];
 
+	for (enum output_format format = 0; format < count; format++)
+		names[format] = output_formats[format].name;
+	options->format = cli__choose(state, "--format", name, names, count);
+	options->format_given = true;
+}
+
+static error_t parse_plain(int key, char *arg, struct argp_state *state)
+{
 	if (key != OPT_FORMAT)
 		return ARGP_ERR_UNKNOWN;
-	options->format =
-		cli__choose(state, "--format", arg, output_format_names, NR_OUTPUT_FORMATS);
+	choose(state, arg, OUTPUT_CSV + 1);
 	return 0;
 }
 
-const struct argp print_argp = { print_options, parse_print };
+static error_t parse_to_file(int key, char *arg, struct argp_state *state)
+{
+	struct print_options *options = state->input;
 
-void print__report(const struct print_options *options, const struct report *report,
-		   void (*text)(FILE *, const struct report *, const struct text_style *),
-		   const struct strlist *urgent)
+	switch (key) {
+	case OPT_FORMAT:
+		choose(state, arg, NR_OUTPUT_FORMATS);
+		return 0;
+	case 'o':
+		options->path = strcmp(arg, "-") ? arg : NULL;
+		return 0;
+	case ARGP_KEY_END:
+		if (options->path && !options->format_given)
+			options->format = output_format__of_path(options->path);
+		if (!options->path && output_formats[options->format].not_for_eyes &&
+		    isatty(STDOUT_FILENO))
+			cli__misuse(state, "--format %s is not for a terminal; name a file with -o",
+				    output_formats[options->format].name);
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+const struct argp print_argp = { plain_options, parse_plain };
+const struct argp print_to_file_argp = { file_options, parse_to_file };
+
+static bool is_recording(const char *path)
+{
+	AUTO_FCLOSE FILE *in = fopen(path, "re");
+	u64 magic;
+
+	return in && fread(&magic, sizeof(magic), 1, in) == 1 &&
+	       (magic == FILE_MAGIC || __builtin_bswap64(magic) == FILE_MAGIC);
+}
+
+int print__check(const struct print_options *options, const char *input, struct error *err)
+{
+	AUTO(replacement__exit) struct replacement trial = { 0 };
+	const char *path = options->path;
+	struct stat ours, theirs;
+	bool exists = path && !stat(path, &ours);
+
+	if (!path || (exists && !S_ISREG(ours.st_mode) && !S_ISDIR(ours.st_mode)))
+		return 0;
+	if (exists && input && !stat(input, &theirs) && ours.st_dev == theirs.st_dev &&
+	    ours.st_ino == theirs.st_ino)
+		return error__set(err, "'%s' is the input; give -o another name", path);
+	if (exists && is_recording(path))
+		return error__set(err, "'%s' is a recording; give -o another name", path);
+	return replacement__open(&trial, path, err);
+}
+
+int print__to_file(const struct print_options *options, const struct report *report,
+		   text_layout *text, struct error *err)
+{
+	AUTO(replacement__exit) struct replacement file = { 0 };
+
+	if (replacement__open(&file, options->path, err) ||
+	    output__report(file.out, options->format, report, text, &options->style, err))
+		return -1;
+	return replacement__commit(&file, err);
+}
+
+int print__report(const struct print_options *options, const struct report *report,
+		  text_layout *text, const struct strlist *urgent, struct error *err)
 {
 	struct text_style style = options->style;
-	FILE *out = pager__open();
+	FILE *out;
+	int failed;
 
-	style.colour = cli__colour(STDOUT_FILENO);
-	if (!isatty(STDOUT_FILENO))
+	if (output_formats[options->format].hides_warnings)
+		cli__warn(&report->warnings);
+	else if (options->path || !isatty(STDOUT_FILENO))
 		cli__warn(urgent);
-	output__report(out, options->format, report, text, &style);
+	if (options->path)
+		return print__to_file(options, report, text, err);
+	out = pager__open();
+	style.colour = cli__colour(STDOUT_FILENO);
+	failed = output__report(out, options->format, report, text, &style, err);
 	pager__close(out);
+	return failed;
 }

@@ -1,22 +1,31 @@
-// SPDX-License-Identifier: GPL-2.0-or-later
-/* --format, and sending a report to standard output. */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* --format and -o, and sending a report where they say. */
 #pragma once
 
-#include "util/cli/cli.h"
+#include "util/base/error.h"
 #include "util/output/output.h"
+
+#include <argp.h>
 
 struct print_options {
 	enum output_format format;
+	bool format_given;
+	const char *path; /* NULL: standard output */
 	struct text_style style;
 };
 
-/* A child parser, whose input is a zeroed struct print_options. */
-extern const struct argp print_argp;
+/* Child parsers, whose input is a zeroed struct print_options. The first has only text, JSON and
+ * CSV. */
+extern const struct argp print_argp, print_to_file_argp;
 
+/* Before the work: refuses an output that cannot be made, or that is a recording or `input`. */
+int print__check(const struct print_options *options, const char *input, struct error *err);
+/* Into the file of -o, which changes only when the new one is whole. */
+int print__to_file(const struct print_options *options, const struct report *report,
+		   text_layout *text, struct error *err);
 /*
- * `text` lays out the text format. Every format carries all the warnings;
- * when the report does not go to a terminal, `urgent` goes to standard error too.
+ * `text` lays out the text format. Unless the warnings can be seen in the report on a terminal,
+ * `urgent` goes to standard error too; all of them do, if the format has no place for them.
  */
-void print__report(const struct print_options *options, const struct report *report,
-		   void (*text)(FILE *, const struct report *, const struct text_style *),
-		   const struct strlist *urgent);
+int print__report(const struct print_options *options, const struct report *report,
+		  text_layout *text, const struct strlist *urgent, struct error *err);

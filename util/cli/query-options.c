@@ -5,6 +5,7 @@
 
 #define FIRST_SCREEN_ROWS 6
 #define TEXT_ROWS 30
+#define METRIC_ROWS 20
 #define TEXT_TREE_PERCENT 1
 
 enum {
@@ -99,6 +100,21 @@ static error_t parse_query(int key, char *arg, struct argp_state *state)
 }
 
 const struct argp query_argp = { query_options, parse_query };
+
+void query_options__serve(struct query_options *options, struct print_options *print,
+			  const struct argp_state *state)
+{
+	struct query *query = &options->query;
+	enum figure weight = query->sort.nr ? query->sort.at[0] : FIGURE_END;
+
+	query->extras = output_formats[print->format].extras;
+	print->style.weight = weight ? figure__name(weight) : NULL;
+	if (print->format == OUTPUT_FOLDED && (weight == FIGURE_PEAK_BYTES || weight == FIGURE_AGE))
+		cli__misuse(state,
+			    "peaks and ages do not add up along a stack; use --sort at-peak");
+	if (print->format == OUTPUT_PROMETHEUS && !options->top_given)
+		query->top = METRIC_ROWS;
+}
 
 void query_options__fit_screen(struct query_options *options, u64 allocators)
 {

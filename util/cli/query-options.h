@@ -3,6 +3,7 @@
 #pragma once
 
 #include "util/cli/cli.h"
+#include "util/cli/print.h"
 #include "util/kmem/query.h"
 
 struct query_options {
@@ -15,5 +16,8 @@ struct query_options {
 /* A child parser, whose input is a zeroed struct query_options. Exit its query. */
 extern const struct argp query_argp;
 
+/* At ARGP_KEY_END: asks for what the format needs. */
+void query_options__serve(struct query_options *options, struct print_options *print,
+			  const struct argp_state *state);
 /* Text is for reading, so unless told otherwise it shows only the largest rows. */
 void query_options__fit_screen(struct query_options *options, u64 allocators);

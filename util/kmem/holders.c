@@ -3,6 +3,7 @@
 #include "util/kmem/caches.h"
 #include "util/kmem/callers.h"
 #include "util/kmem/key-line.h"
+#include "util/kmem/paths.h"
 #include "util/kmem/query.h"
 #include "util/report/diff.h"
 
@@ -14,6 +15,7 @@ struct views {
 	const char *names[MAX_VIEWS];
 	size_t nr;
 	struct call_tree tree;
+	struct grouping *paths; /* or NULL */
 };
 
 static void add_view(struct views *views, struct ledger *ledger, const char *name,
@@ -48,6 +50,12 @@ static void plan(struct views *views, const struct query *query, struct ledger *
 		views->tree = (struct call_tree){ query->tree,
 						  query->nr_keys ? views->groupings[0] : NULL };
 		ledger__add_tree(ledger, &views->tree);
+	}
+	if (query->extras & EXTRA_PATHS) {
+		struct grouping keys = { 0 };
+
+		paths__choose_keys(&keys, query->extras, facts);
+		views->paths = ledger__group(ledger, keys.keys, keys.nr_keys);
 	}
 	if (key__is_supplied(&key_backing, facts))
 		ledger__mark_backing(ledger);
@@ -132,6 +140,8 @@ static void add_section(struct report *report, const struct views *views, const 
 	for (size_t i = 0; i < views->nr; i++)
 		fill_rows(section__add_table(section, views->names[i]), views->groupings[i], ledger,
 			  figures);
+	if (views->paths)
+		fill_rows(section__add_table(section, PATHS_TABLE), views->paths, ledger, figures);
 	if (views->tree.direction)
 		fill_tree(section__add_table(section, "tree"), &views->tree, ledger, figures);
 }
@@ -165,7 +175,8 @@ static void rank(const struct query *query, struct report *report)
 {
 	vec__for_each(section, &report->sections)
 		vec__for_each(table, &(*section)->tables)
-			if (table__find(*table, figure__name(FIGURE_ALLOCATIONS)) >= 0)
+			if (table__find(*table, figure__name(FIGURE_ALLOCATIONS)) >= 0 &&
+			    strcmp((*table)->name, PATHS_TABLE) != 0)
 				query__rank(query, *table);
 }
 

@@ -107,30 +107,33 @@ static u64 stack_of(struct key_context *ctx, const u64 *facts)
 }
 
 /* Stacks share most of their frames. */
-static const char *line_of(struct key_context *ctx, u32 frame)
+static const char *line_of(struct key_context *ctx, u32 frame, bool with_offset)
 {
-	if (!map__get(&ctx->frame_lines, frame)) {
+	u64 key = (u64)frame << 1 | with_offset;
+
+	if (!map__get(&ctx->frame_lines, key)) {
 		AUTO_FREE char *label =
-			frame__label(stacks__frame(ctx->stacks, frame), !ctx->across_builds, true);
+			frame__label(stacks__frame(ctx->stacks, frame), with_offset, true);
 
 		label[strcspn(label, "\n")] = '\0';
-		map__put_pointer(&ctx->frame_lines, frame, key_context__text(ctx, label));
+		map__put_pointer(&ctx->frame_lines, key, key_context__text(ctx, label));
 	}
-	return map__get_pointer(&ctx->frame_lines, frame);
+	return map__get_pointer(&ctx->frame_lines, key);
 }
 
-const char *stack__show(struct key_context *ctx, struct stack stack, struct table *table)
+const char *stack__show(struct key_context *ctx, struct stack stack, bool with_offsets,
+			struct table *table)
 {
 	size_t size = 0;
 	char *text, *end;
 
 	for (size_t i = 0; i < stack.depth; i++)
-		size += strlen(line_of(ctx, stack.frames[i])) + 1;
+		size += strlen(line_of(ctx, stack.frames[i], with_offsets)) + 1;
 	if (!size)
 		return NULL;
 	text = end = arena__alloc(&table->memory, size);
 	for (size_t i = 0; i < stack.depth; i++) {
-		end = stpcpy(end, line_of(ctx, stack.frames[i]));
+		end = stpcpy(end, line_of(ctx, stack.frames[i], with_offsets));
 		*end++ = i + 1 < stack.depth ? '\n' : '\0';
 	}
 	return text;
@@ -138,7 +141,8 @@ const char *stack__show(struct key_context *ctx, struct stack stack, struct tabl
 
 static void show_stack(struct key_context *ctx, u64 value, struct table *table, union cell *cells)
 {
-	cells->text = stack__show(ctx, stacks__get(ctx->stacks, (u32)value), table);
+	cells->text =
+		stack__show(ctx, stacks__get(ctx->stacks, (u32)value), !ctx->across_builds, table);
 }
 
 static u64 module_of(struct key_context *ctx, const u64 *facts)

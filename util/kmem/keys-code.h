@@ -10,4 +10,5 @@ extern const struct key key_site;
  * address. */
 u32 frame__reduce(struct key_context *ctx, u32 id, bool with_offset, bool with_module);
 /* A cell of type COL_LIST. */
-const char *stack__show(struct key_context *ctx, struct stack stack, struct table *table);
+const char *stack__show(struct key_context *ctx, struct stack stack, bool with_offsets,
+			struct table *table);

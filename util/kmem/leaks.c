@@ -4,6 +4,7 @@
 #include "util/kmem/callers.h"
 #include "util/kmem/caveats.h"
 #include "util/kmem/keys-code.h"
+#include "util/kmem/paths.h"
 
 enum {
 	C_VERDICT,
@@ -34,6 +35,8 @@ struct hunt {
 	struct analysis *analysis;
 	const struct leaks_options *options;
 	struct series series[NR_ALLOCATORS];
+	struct grouping
+		paths[NR_ALLOCATORS]; /* on no ledger; with no keys unless they are wanted */
 	struct doubts doubts;
 };
 
@@ -64,6 +67,10 @@ static void plan(struct hunt *hunt, enum allocator a)
 		keys[nr_keys++] = &key_kind_of_page;
 	hunt->series[a].grouping = ledger__group(ledger, keys, nr_keys);
 	ledger__want(ledger, stocks__facts(books, a));
+	if (query->extras & EXTRA_PATHS)
+		paths__choose_keys(&hunt->paths[a], query->extras, books->facts[a]);
+	for (size_t i = 0; i < hunt->paths[a].nr_keys; i++)
+		ledger__want(ledger, hunt->paths[a].keys[i]->facts);
 }
 
 static void add_row(struct hunt *hunt, enum allocator a, const struct stock *stock,
@@ -95,9 +102,41 @@ static void add_row(struct hunt *hunt, enum allocator a, const struct stock *sto
 	if (ledger->sample_size)
 		cells++->number = error_of_variance(stock->variance);
 	if (table__find(table, "stack") >= (int)table->nr_keys)
-		cells->text = stack__show(ledger->ctx,
-					  callers__path(ledger->ctx->stacks, facts, &lone), table);
+		cells->text = stack__show(
+			ledger->ctx, callers__path(ledger->ctx->stacks, facts, &lone), true, table);
 	free(judgement.reason);
+}
+
+/* `rows` has a row for each stock, in their order. */
+static void add_paths(struct grouping *paths, const struct ledger *ledger,
+		      const struct stocks *stocks, const struct table *rows, struct table *table)
+{
+	AUTO(map__exit) struct map figures_of = { 0 };
+
+	grouping__add_columns(paths, table);
+	table__add_column(table, columns[C_VERDICT].name, COL_TEXT);
+	table->nr_keys = table->columns.nr;
+	table__add_column(table, columns[C_BYTES].name, COL_BYTES);
+	table__add_column(table, columns[C_OBJECTS].name, COL_COUNT);
+	vec__for_each(part, &stocks->parts) {
+		const union cell *judged = rows->rows.at[part->stock] + rows->nr_keys;
+		u64 facts[NR_FACTS], key;
+		const struct row *path;
+		union cell *figures;
+
+		ledger__facts(ledger, part->site, facts);
+		path = grouping__row(paths, ledger->ctx, facts);
+		key = (u64)path->id * NR_VERDICTS + judged[C_LIKELIHOOD].address;
+		figures = map__get_pointer(&figures_of, key);
+		if (!figures) {
+			figures = grouping__show(paths, ledger->ctx, path, table,
+						 table__add_row(table));
+			*figures++ = judged[C_VERDICT];
+			map__put_pointer(&figures_of, key, figures);
+		}
+		figures[0].address += part->bytes;
+		figures[1].address += part->objects;
+	}
 }
 
 static void rank(const struct query *query, struct table *table)
@@ -134,6 +173,10 @@ static void add_section(struct hunt *hunt, enum allocator a, struct report *repo
 		bytes += stock->bytes;
 		objects += stock->objects;
 	}
+	if (hunt->paths[a].nr_keys)
+		add_paths(&hunt->paths[a], &hunt->analysis->books.ledgers[a], &stocks, table,
+			  section__add_table(section, PATHS_TABLE));
+	vec__exit(&stocks.parts);
 	vec__exit(&stocks);
 	rank(hunt->options->query, table);
 	facts__add_number(&section->summary, columns[C_BYTES].name, COL_BYTES, bytes);
@@ -232,7 +275,9 @@ int leaks__report(struct analysis *analysis, const struct leaks_options *options
 
 	*outcome = (struct leaks_outcome){ 0 };
 	failed = hunt__run(&hunt, report, outcome, err);
-	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
+	for (enum allocator a = 0; a < NR_ALLOCATORS; a++) {
 		series__exit(&hunt.series[a]);
+		grouping__exit(&hunt.paths[a]);
+	}
 	return failed;
 }

@@ -17,6 +17,7 @@ struct query {
 	enum tree_direction tree;
 	u64 top; /* 0: all */
 	double min_percent;
+	u64 extras; /* see util/report/extras.h */
 };
 
 void query__exit(struct query *query);

@@ -110,6 +110,9 @@ static void sort_site(struct sorter *s, u32 site, const struct site_stock *held)
 	stock->bytes += held->bytes * of.weight;
 	stock->objects += held->objects * of.weight;
 	stock->samples += held->objects;
+	vec__push(&s->stocks->parts,
+		  (struct stock_part){ (u32)seen[0] - 1, site, held->bytes * of.weight,
+				       held->objects * of.weight });
 	stock->variance += site__variance(of) * (double)held->bytes;
 	stock->age = MAX(stock->age, held->age);
 	stock->loads += !interner__find(&s->loads_seen, seen, sizeof(seen));

@@ -30,10 +30,19 @@ struct stock {
 	u64 unloads; /* of the module, in all */
 };
 
+/* What one site gives to a stock. */
+struct stock_part {
+	u32 stock; /* its place */
+	u32 site;
+	u64 bytes;
+	u64 objects;
+};
+
 struct stocks {
 	struct stock *at;
 	size_t nr;
 	size_t room;
+	VEC(struct stock_part) parts;
 };
 
 /* Keys with no column, which set apart what is never a leak, so that its growth is its own. */

@@ -203,9 +203,10 @@ static char *cell_text(const struct table *table, const union cell *row, const s
 					  : output__amount(cell, type, shown->with_sign).text);
 }
 
+/* libsmartcols never returns from measuring a character that the locale lacks. */
 static void set_cell(struct libscols_line *line, size_t at, const char *text)
 {
-	scols_line_refer_data(line, at, text__printable(text));
+	scols_line_refer_data(line, at, text__in_locale(text));
 }
 
 /* A list takes a line for each item. */

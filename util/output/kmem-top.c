@@ -3,8 +3,6 @@
 
 #include "util/output/grid.h"
 
-#include <langinfo.h>
-
 #define LEVELS 8
 
 static bool has(const struct facts *facts, const char *name)
@@ -65,7 +63,7 @@ void output__sparkline(FILE *out, const struct history *history, size_t width)
 {
 	static const char *const blocks[LEVELS] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
 	static const char *const plain[LEVELS] = { "_", ".", ":", "-", "=", "+", "*", "#" };
-	const char *const *levels = strcmp(nl_langinfo(CODESET), "UTF-8") ? plain : blocks;
+	const char *const *levels = text__locale_is_utf8() ? blocks : plain;
 	size_t first = history->nr - MIN(history->nr, width);
 	u64 least = UINT64_MAX, most = 0;
 

@@ -5,15 +5,6 @@
 #include "util/base/parse.h"
 #include "util/base/text.h"
 
-const char *const output_format_names[NR_OUTPUT_FORMATS] = { "text", "json", "csv" };
-
-enum output_format output_format__of_path(const char *path)
-{
-	return ends_with(path, ".json")	 ? OUTPUT_JSON
-	       : ends_with(path, ".csv") ? OUTPUT_CSV
-					 : OUTPUT_TEXT;
-}
-
 /* A newline within a string is escaped, so every one that is left is layout. */
 static void put_json_line(FILE *out, const struct report *report)
 {
@@ -28,15 +19,54 @@ static void put_json_line(FILE *out, const struct report *report)
 	fputc('\n', out);
 }
 
-void output__report(FILE *out, enum output_format format, const struct report *report,
-		    text_layout *text, const struct text_style *style)
+static void put_json(FILE *out, const struct report *report, const struct text_style *style)
 {
-	if (format == OUTPUT_JSON)
-		(style->one_line ? put_json_line : output__json)(out, report);
-	else if (format == OUTPUT_CSV)
-		output__csv(out, report);
-	else
-		text(out, report, style);
+	(style->one_line ? put_json_line : output__json)(out, report);
+}
+
+static void put_csv(FILE *out, const struct report *report, const struct text_style *style UNUSED)
+{
+	output__csv(out, report);
+}
+
+const struct format_description output_formats[NR_OUTPUT_FORMATS] = {
+	[OUTPUT_TEXT] = { "text" },
+	[OUTPUT_JSON] = { "json", { ".json" }, put_json },
+	[OUTPUT_CSV] = { "csv", { ".csv" }, put_csv },
+	[OUTPUT_FOLDED] = { "folded",
+			    { ".folded", ".collapsed" },
+			    output__folded,
+			    EXTRA_PATHS,
+			    .hides_warnings = true },
+	[OUTPUT_PROMETHEUS] = { "prometheus", { ".prom", ".prometheus" }, output__prometheus },
+};
+
+enum output_format output_format__of_path(const char *path)
+{
+	for (enum output_format format = 0; format < NR_OUTPUT_FORMATS; format++)
+		for (const char *const *ending = output_formats[format].extensions; *ending;
+		     ending++)
+			if (ends_with(path, *ending))
+				return format;
+	return OUTPUT_TEXT;
+}
+
+int output__report(FILE *out, enum output_format format, const struct report *report,
+		   text_layout *text, const struct text_style *style, struct error *err)
+{
+	text_layout *put = format == OUTPUT_TEXT ? text : output_formats[format].put;
+
+	if (!put)
+		return error__set(err, "this build of kmperf lacks the format %s; use a full one",
+				  output_formats[format].name);
+	if ((output_formats[format].extras & EXTRA_PATHS) &&
+	    !report__count_tables(report, PATHS_TABLE))
+		return error__set(err,
+				  "the format %s needs call paths, and this report has none; use "
+				  "text or json",
+				  output_formats[format].name);
+	put(out, report, style);
+	return 0;
 }
 
 void output__warnings(FILE *out, const struct report *report, const struct text_style *style)

@@ -2,16 +2,19 @@
 /* A report in each of its formats. */
 #pragma once
 
+#include "util/base/error.h"
+#include "util/report/extras.h"
 #include "util/report/report.h"
 
 enum output_format {
 	OUTPUT_TEXT,
 	OUTPUT_JSON,
 	OUTPUT_CSV,
+	OUTPUT_FOLDED,
+	OUTPUT_PROMETHEUS,
 	NR_OUTPUT_FORMATS
 };
 
-extern const char *const output_format_names[NR_OUTPUT_FORMATS];
 /* By its extension; text for any other. */
 enum output_format output_format__of_path(const char *path);
 
@@ -21,13 +24,30 @@ struct text_style {
 	bool raw_addresses; /* in place of callers' names */
 	bool live;	    /* page tables show what is outstanding */
 	bool one_line;	    /* for JSON */
+	const char *weight; /* the column that was chosen to sort by, or NULL */
 };
 
 typedef void text_layout(FILE *out, const struct report *report, const struct text_style *style);
 
-/* `text` lays out the text format. */
-void output__report(FILE *out, enum output_format format, const struct report *report,
-		    text_layout *text, const struct text_style *style);
+struct format_description {
+	const char *name;
+	const char *extensions[4];
+	text_layout *put; /* NULL for text, and if this build lacks the format */
+	u64 extras;	  /* the tables that it needs */
+	bool not_for_eyes;
+	bool hides_warnings;
+};
+
+extern const struct format_description output_formats[NR_OUTPUT_FORMATS];
+
+/* `text` lays out the text format. Errors of writing are left in the stream. */
+int output__report(FILE *out, enum output_format format, const struct report *report,
+		   text_layout *text, const struct text_style *style, struct error *err);
+
+#define MOST_METRIC_ROWS 1000
+
+void output__folded(FILE *out, const struct report *report, const struct text_style *style);
+void output__prometheus(FILE *out, const struct report *report, const struct text_style *style);
 
 /* One object; each row of a table is one line. */
 void output__json(FILE *out, const struct report *report);

@@ -82,3 +82,12 @@ union cell facts__get(const struct facts *facts, const char *name)
 			return facts->cells.at[i];
 	return (union cell){ .number = CELL_UNKNOWN };
 }
+
+size_t report__count_tables(const struct report *report, const char *name)
+{
+	size_t count = 0;
+
+	vec__for_each(section, &report->sections)
+		count += section__table(*section, name) != NULL;
+	return count;
+}

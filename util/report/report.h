@@ -35,6 +35,9 @@ struct table *section__add_table(struct section *section, const char *name);
 struct section *report__section(const struct report *report, const char *name);
 struct table *section__table(const struct section *section, const char *name);
 
+/* How many sections have a table of this name. */
+size_t report__count_tables(const struct report *report, const char *name);
+
 /* A text is copied. */
 void facts__add(struct facts *facts, const char *name, enum column_type type, union cell value);
 void facts__add_number(struct facts *facts, const char *name, enum column_type type, u64 value);

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/ui/kmem-screen.h"
 
-#include "util/base/parse.h"
+#include "util/base/replace.h"
 #include "util/output/grid.h"
 #include "util/output/kmem-top.h"
-
-#include <errno.h>
 
 #define MOST_ROWS 2000
 #define WIDE 110
@@ -197,15 +195,17 @@ static void open_tree(struct kmem_screen *ui)
 static void save(struct kmem_screen *ui, const char *path)
 {
 	AUTO(report__exit) struct report report = { 0 };
-	FILE *out = fopen(path, "wxe");
+	AUTO(replacement__exit) struct replacement file = { 0 };
+	struct error err;
 
-	if (out) {
-		take_report(ui, UINT64_MAX, 0, &report);
-		output__report(out, output_format__of_path(path), &report, output__kmem_top,
-			       &(struct text_style){ 0 });
-	}
-	if (!out || (ferror(out) | fclose(out)))
-		screen__say(&ui->screen, "Cannot write '%s': %s", path, strerror(errno));
+	take_report(ui, UINT64_MAX, 0, &report);
+	if (!access(path, F_OK))
+		screen__say(&ui->screen, "'%s' exists; give another name", path);
+	else if (replacement__open(&file, path, &err) ||
+		 output__report(file.out, output_format__of_path(path), &report, output__kmem_top,
+				&(struct text_style){ 0 }, &err) ||
+		 replacement__commit(&file, &err))
+		screen__say(&ui->screen, "%s", err.text);
 	else
 		screen__say(&ui->screen, "Wrote '%s'", path);
 }
