@@ -29,6 +29,7 @@ endif
 endef
 $(eval $(call optional,BPF,libbpf:libbpf-dev,$(addprefix util/live/,bpf-image.c hooks.c module-copies.c bpf/%),bpf.c))
 $(eval $(call optional,CURSES,ncursesw:libncurses-dev,util/ui/screen.c,curses.c))
+$(eval $(call optional,PPROF,libprotobuf-c:libprotobuf-c-dev,util/output/pprof.c,pprof.c))
 
 library_name = $(firstword $(subst :, ,$(1)))
 library_package = $(lastword $(subst :, ,$(1)))
@@ -36,9 +37,9 @@ LIBRARY_NAMES := $(foreach l,$(LIBRARIES),$(call library_name,$(l)))
 
 # What `make deps` installs, and what `make deps-dev` adds for linting and comparing with perf.
 PACKAGES := gcc clang libc6-dev pkg-config $(foreach l,$(LIBRARIES),$(call library_package,$(l))) \
-	libiberty-dev g++ \
+	libiberty-dev g++ protobuf-c-compiler \
 	asciidoctor jq libcmocka-dev perl python3 python3-zstandard sharness zstd libdebuginfod1 tmux
-DEV_PACKAGES := clang libclang-rt-dev clang-format clang-tidy flake8 mypy shellcheck time
+DEV_PACKAGES := clang libclang-rt-dev clang-format clang-tidy flake8 mypy shellcheck time golang-go
 APT_GET := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive \
 	apt-get -qq -o DPkg::Lock::Timeout=300
 
@@ -63,7 +64,7 @@ SWITCHES := $(BUILD)/without-$(subst $() ,-,$(or $(strip $(LEFT_OUT)),nothing))
 .PHONY: all clean check-libraries deps deps-dev demo install install-bin small
 all: $(PROGRAM)
 
-include util/live/bpf/bpf.mk
+include util/live/bpf/bpf.mk util/output/pprof.mk
 
 $(PROGRAM): $(COMMAND_OBJECTS) $(UTIL_LIBRARY)
 	$(LINK)
@@ -93,6 +94,14 @@ deps:
 deps-dev: deps
 	$(APT_GET) install --no-install-recommends $(DEV_PACKAGES) \
 		$(if $(shell grep -i ubuntu /etc/os-release),linux-tools-generic,linux-perf)
+	@$(MAKE) --no-print-directory $(BUILD)/tools/promtool
+
+# Only unpacked, since installing the package would start a server.
+$(BUILD)/tools/promtool:
+	@mkdir -p $(@D)
+	cd $(@D) && apt-get -qq -o APT::Sandbox::User=root download prometheus && \
+		dpkg-deb --fsys-tarfile prometheus_*.deb | tar -x --strip-components=3 ./usr/bin/promtool
+	@$(RM) $(@D)/prometheus_*.deb
 
 # Beside the full build, for the tests.
 small: | check-libraries

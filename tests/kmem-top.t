@@ -131,7 +131,7 @@ test_expect_success LIVE 'a closed pipe and SIGTERM end it quietly' '
 
 test_expect_success LIVE 'what a task holds outlasts a storm of processes, and goes with its frees' '
 	rm -f out orders && mkfifo orders &&
-	{ kmperf kmem top --exact --slab -d 0.1 --by task --filter comm=holder \
+	{ kmperf kmem top --exact -d 0.1 --by task --filter comm=holder \
 		--filter "function=*eventfd*" --format json >out & } && top=$! &&
 	test_when_finished "kill $top" &&
 	eventually test -s out && { holder <orders & } && exec 8>orders &&

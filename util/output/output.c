@@ -39,6 +39,11 @@ const struct format_description output_formats[NR_OUTPUT_FORMATS] = {
 			    EXTRA_PATHS,
 			    .hides_warnings = true },
 	[OUTPUT_PROMETHEUS] = { "prometheus", { ".prom", ".prometheus" }, output__prometheus },
+	[OUTPUT_PPROF] = { "pprof",
+			   { ".pprof", ".pb.gz" },
+			   output__pprof,
+			   EXTRA_PATHS | EXTRA_PATH_LABELS,
+			   true },
 };
 
 enum output_format output_format__of_path(const char *path)
@@ -56,9 +61,9 @@ int output__report(FILE *out, enum output_format format, const struct report *re
 {
 	text_layout *put = format == OUTPUT_TEXT ? text : output_formats[format].put;
 
-	if (!put)
-		return error__set(err, "this build of kmperf lacks the format %s; use a full one",
-				  output_formats[format].name);
+	if (format == OUTPUT_PPROF && !output__has_pprof)
+		return error__set(
+			err, "this kmperf was built without pprof (NO_PPROF or SMALL); use folded");
 	if ((output_formats[format].extras & EXTRA_PATHS) &&
 	    !report__count_tables(report, PATHS_TABLE))
 		return error__set(err,

@@ -12,6 +12,7 @@ enum output_format {
 	OUTPUT_CSV,
 	OUTPUT_FOLDED,
 	OUTPUT_PROMETHEUS,
+	OUTPUT_PPROF,
 	NR_OUTPUT_FORMATS
 };
 
@@ -32,7 +33,7 @@ typedef void text_layout(FILE *out, const struct report *report, const struct te
 struct format_description {
 	const char *name;
 	const char *extensions[4];
-	text_layout *put; /* NULL for text, and if this build lacks the format */
+	text_layout *put; /* NULL for text */
 	u64 extras;	  /* the tables that it needs */
 	bool not_for_eyes;
 	bool hides_warnings;
@@ -46,6 +47,9 @@ int output__report(FILE *out, enum output_format format, const struct report *re
 
 #define MOST_METRIC_ROWS 1000
 
+/* In a build without pprof, the function writes nothing. */
+extern const bool output__has_pprof;
+void output__pprof(FILE *out, const struct report *report, const struct text_style *style);
 void output__folded(FILE *out, const struct report *report, const struct text_style *style);
 void output__prometheus(FILE *out, const struct report *report, const struct text_style *style);
 
