@@ -112,6 +112,14 @@ test_expect_success 'at --max-memory the smallest rows are folded, and no page i
 	shows task_summary --max-memory 16M && test_must_be_empty err && is "$(wc -l <out)" 3001
 '
 
+test_expect_success 'sites that were swept leave no stack behind' '
+	{
+		seq 600 | sed "s/.*/mm_page_alloc pfn=1 stack=take+&\nmm_page_free pfn=1/" &&
+		echo "mm_page_alloc pfn=1 stack=keep"
+	} | generate &&
+	shows task_summary && has out "using 1 pages, peak usage 1 pages"
+'
+
 test_expect_success 'hostile names stay text' '
 	generate <<-\EOF &&
 	comm name=a\x22\x5c\x1b[2J\xff

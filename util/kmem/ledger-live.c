@@ -77,6 +77,9 @@ void ledger__sweep(struct ledger *ledger, const struct stacks *before)
 		if ((*own)->tally.allocations == (*own)->tally.frees + (*own)->tally.unseen_frees) {
 			free(steal(*own));
 			*site = (struct site){ 0 };
+			/* The number of its stack is about to mean another, or none. */
+			memset(&ledger->site_facts.at[(size_t)id * ledger->nr_kept], 0,
+			       ledger->nr_kept * sizeof(u64));
 			memset(&ledger->site_facts.at[(size_t)id * ledger->nr_kept], 0,
 			       ledger->nr_kept * sizeof(u64));
 			vec__push(&ledger->spare_sites, id);
