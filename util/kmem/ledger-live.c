@@ -80,8 +80,6 @@ void ledger__sweep(struct ledger *ledger, const struct stacks *before)
 			/* The number of its stack is about to mean another, or none. */
 			memset(&ledger->site_facts.at[(size_t)id * ledger->nr_kept], 0,
 			       ledger->nr_kept * sizeof(u64));
-			memset(&ledger->site_facts.at[(size_t)id * ledger->nr_kept], 0,
-			       ledger->nr_kept * sizeof(u64));
 			vec__push(&ledger->spare_sites, id);
 			continue;
 		}
