@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Tables that sort and filter. Only the rows in view are elements.
+
+const FIRST_ROWS = 15;
+const MAIN_COLUMNS = new Set(['verdict', 'reason', 'outstanding_bytes', 'error_bytes', 'before_bytes',
+	'after_bytes', 'outstanding_allocations', 'footprint_bytes', 'peak_bytes', 'at_peak_bytes',
+	'bytes_allocated', 'allocations', 'bytes_wasted', 'age_ns', 'backing', 'inaccurate', 'reclaimable',
+	'stack', 'bytes', 'grew_bytes', 'traced_bytes', 'unexplained_bytes']);
+
+const isText = column => ['text', 'list', 'address'].includes(column.type);
+const listOf = cell => (cell ?? []).map(name => report.names[name]);
+
+class Grid {
+	// `find` is given a function's name, if there is a flame graph to find it in.
+	constructor(table, find) {
+		Object.assign(this, { table, find, order: null, limit: FIRST_ROWS });
+		this.sizes = table.rows.reduce((sum, row) => sum + Math.abs(row[table.measure]), 0) +
+			Math.abs(table.measure_cut);
+		this.depths = new Map();
+		table.parents.forEach((parent, i) =>
+			this.depths.set(table.rows[i], parent ? this.depths.get(table.rows[parent - 1]) + 1 : 0));
+		this.element = el('div', {});
+	}
+
+	text(row, i) {
+		const { columns } = this.table;
+
+		if (columns[i].type === 'list')
+			return listOf(row[i]).join('\n');
+		return row[i] ?? (columns[i + 1]?.type === 'address' ? row[i + 1] : null) ?? '';
+	}
+
+	// A key's address stands in for a name that is unknown, and needs no column.
+	shownColumns(all) {
+		const { columns, rows, nr_keys: keys, measure } = this.table;
+
+		return [...columns.keys()].filter(i => i < keys ?
+			!(i && columns[i].type === 'address' && columns[i - 1].type === 'text') &&
+				(columns[i].type !== 'flag' || rows.some(row => row[i])) :
+			all || i === measure || MAIN_COLUMNS.has(columns[i].name) && rows.some(row => row[i]));
+	}
+
+	chosenRows(filter) {
+		const { columns, rows } = this.table, texts = [...columns.keys()].filter(i => isText(columns[i]));
+		const kept = !filter ? rows :
+			rows.filter(row => texts.some(i => this.text(row, i).toLowerCase().includes(filter)));
+
+		if (!this.order)
+			return kept;
+		const { column, sign } = this.order;
+
+		return kept.map(row => [isText(columns[column]) ? this.text(row, column) : row[column] ?? -Infinity, row])
+			.sort(([a], [b]) => sign * ((a > b) - (a < b))).map(([, row]) => row);
+	}
+
+	heading(i) {
+		const column = this.table.columns[i], sign = this.order?.column === i ? this.order.sign : 0;
+		const sort = () => {
+			this.order = { column: i, sign: -sign || (isText(column) ? 1 : -1) };
+			this.draw();
+			this.element.querySelector('[aria-sort] button').focus();
+		};
+
+		return el('th', { class: isText(column) ? 'text' : null, scope: 'col',
+			'aria-sort': sign ? sign > 0 ? 'ascending' : 'descending' : null },
+		el('button', { onclick: sort, title: column.name }, titleOf(column.name)));
+	}
+
+	textCell(row, i) {
+		const { name, type } = this.table.columns[i], isKey = i < this.table.nr_keys;
+		const text = this.text(row, i) || (isKey ? UNKNOWN : ''), indent = !this.order && this.depths.get(row);
+		let content = text;
+
+		if (type === 'list' && row[i]?.length > 1) {
+			const [first, ...rest] = listOf(row[i]);
+
+			content = el('details', {}, el('summary', {}, first), el('pre', {}, rest.join('\n')));
+		} else if (name === 'verdict') {
+			content = el('span', { class: 'verdict', 'data-verdict': text }, text);
+		} else if (this.find && row[i] && (name === 'function' || name === 'frame')) {
+			content = el('button', { title: 'Find in the flame graph', onclick: () => this.find(text) }, text);
+		}
+		return el('td', { class: isKey || type === 'list' ? 'text name' : 'text ' + (name === 'reason' ? 'prose' : ''),
+			style: isKey && indent ? `padding-left:${indent + 1}em` : null }, content);
+	}
+
+	cell(row, i) {
+		const { name, type } = this.table.columns[i], value = row[i];
+		const signed = isDiff && isAmount(type) && !/^(before|after)_/.test(name);
+
+		if (isText(this.table.columns[i]))
+			return this.textCell(row, i);
+		const cell = el('td', { class: value === 0 ? 'zero' : signed ? direction(value) : null,
+			title: type === 'bytes' && value != null ? count(value) + ' bytes' : null }, amount(value, type, signed));
+
+		if (i && i === this.table.measure && type !== 'duration' && !this.table.parents.length) {
+			cell.classList.add('share');
+			cell.style.setProperty('--share', percent(Math.abs(value), this.sizes));
+		}
+		return cell;
+	}
+
+	draw(view = this.view) {
+		const columns = this.shownColumns(view.all), rows = this.chosenRows(view.filter.toLowerCase());
+		const shown = rows.slice(0, this.limit), cut = this.table.rows_cut;
+		const more = () => {
+			this.limit *= 4;
+			this.draw();
+			this.element.querySelector('footer button')?.focus({ preventScroll: true });
+		};
+
+		this.view = view;
+		this.element.replaceChildren(
+			el('div', { class: 'scroll' }, el('table', {},
+				el('thead', {}, el('tr', {}, columns.map(i => this.heading(i)))),
+				el('tbody', {}, shown.map(row => el('tr', {}, columns.map(i => this.cell(row, i))))))),
+			el('footer', {}, `${count(shown.length)} of ${count(rows.length)} rows`,
+				cut > 0 && `; ${count(cut)} more were left out by --top or --min-percent`,
+				shown.length < rows.length && el('button', { class: 'plain', onclick: more }, 'Show more')));
+	}
+}
+
+function tablesPanel(tables, find) {
+	const grids = tables.map(table => new Grid(table, find)), body = el('div', {});
+	const filter = el('input', { type: 'search', placeholder: 'Filter rows', 'aria-label': 'Filter rows', oninput: draw });
+	const all = el('input', { type: 'checkbox', onchange: draw });
+	const titles = tables.map(table => table.name === 'tree' ? 'tree' : titleOf(table.columns[0].name));
+	let current = 0;
+
+	function draw() {
+		grids[current].draw({ filter: filter.value, all: all.checked });
+		body.replaceChildren(grids[current].element);
+	}
+
+	draw();
+	return panel('tables', isLeaks ? 'Verdicts' : isDiff ? 'Changes' : 'Holders', [
+		tables.length > 1 && switcher('Table', titles, i => draw(current = i)),
+		el('label', { class: 'push' }, all, 'all columns'), filter], body);
+}
