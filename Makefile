@@ -64,7 +64,7 @@ SWITCHES := $(BUILD)/without-$(subst $() ,-,$(or $(strip $(LEFT_OUT)),nothing))
 .PHONY: all clean check-libraries deps deps-dev demo install install-bin small
 all: $(PROGRAM)
 
-include util/live/bpf/bpf.mk util/output/pprof.mk
+include util/live/bpf/bpf.mk util/output/pprof.mk util/output/html/html.mk
 
 $(PROGRAM): $(COMMAND_OBJECTS) $(UTIL_LIBRARY)
 	$(LINK)
@@ -90,10 +90,10 @@ deps:
 	$(APT_GET) update
 	$(APT_GET) install --no-install-recommends $(PACKAGES)
 
-# Ubuntu packages perf for each kernel.
+# Ubuntu packages perf for each kernel, and Chromium only as a snap.
 deps-dev: deps
 	$(APT_GET) install --no-install-recommends $(DEV_PACKAGES) \
-		$(if $(shell grep -i ubuntu /etc/os-release),linux-tools-generic,linux-perf)
+		$(if $(shell grep -i ubuntu /etc/os-release),linux-tools-generic,linux-perf chromium)
 	@$(MAKE) --no-print-directory $(BUILD)/tools/promtool
 
 # Only unpacked, since installing the package would start a server.

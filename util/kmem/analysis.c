@@ -118,6 +118,13 @@ static int on_sample(void *ctx, const struct sample *sample, struct error *err U
 	return 0;
 }
 
+static void before_sample(void *ctx, u64 time)
+{
+	const struct analysis *analysis = ctx;
+
+	analysis->before_time(analysis->before_time_ctx, time);
+}
+
 static int feed(struct analysis *analysis, struct error *err)
 {
 	void *contexts[NR_ALLOCATORS] = { &analysis->slab, &analysis->pages, &analysis->percpu,
@@ -130,8 +137,8 @@ static int feed(struct analysis *analysis, struct error *err)
 	if (session__bind(analysis->session, origin_handlers, &analysis->origins, err) < 0)
 		return -1;
 	analysis->session->observer =
-		(struct observer){ analysis, analysis->on_time ? on_sample : NULL,
-				   .note = on_note };
+		(struct observer){ analysis, analysis->on_time ? on_sample : NULL, .note = on_note,
+				   .time = analysis->before_time ? before_sample : NULL };
 	if (session__run(analysis->session, err))
 		return -1;
 	reconciliation__teach(&analysis->reconciliation);

@@ -18,9 +18,12 @@ struct analysis {
 	void *reopen_ctx;
 	bool with_ages;	 /* the run ends by finding how old the outstanding objects are */
 	bool reconciles; /* with the kernel's counters, if they were recorded */
-	/* Called with the time of each sample, before that is booked. May be NULL. */
+	/* Called with the time of each sample, once that is booked. May be NULL. */
 	void (*on_time)(void *ctx, u64 time);
 	void *on_time_ctx;
+	/* The same, but before it is booked. */
+	void (*before_time)(void *ctx, u64 time);
+	void *before_time_ctx;
 	bool settling; /* the recorded command has ended */
 	struct reconciliation reconciliation;
 	struct origins origins;

@@ -2,6 +2,7 @@
 /* Answering a query: from ledgers to tables. */
 #include "util/kmem/caches.h"
 #include "util/kmem/callers.h"
+#include "util/kmem/charts.h"
 #include "util/kmem/key-line.h"
 #include "util/kmem/paths.h"
 #include "util/kmem/query.h"
@@ -147,8 +148,8 @@ static void add_section(struct report *report, const struct views *views, const 
 }
 
 /* Every row, unranked. */
-static int answer(const struct query *query, struct books *books, struct report *report,
-		  struct error *err)
+static int answer(const struct query *query, struct books *books, struct charts *charts,
+		  struct report *report, struct error *err)
 {
 	AUTO(strlist__exit) struct strlist left_out = { 0 };
 	struct views views[NR_ALLOCATORS] = { 0 };
@@ -159,6 +160,8 @@ static int answer(const struct query *query, struct books *books, struct report 
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
 		if (books__has(books, a))
 			plan(&views[a], query, &books->ledgers[a], books->facts[a]);
+	if (query->extras & EXTRA_CHARTS)
+		charts__plan(charts, books);
 	failed = books__run(books, err);
 	if (!failed)
 		books__describe(books, report);
@@ -183,9 +186,13 @@ static void rank(const struct query *query, struct report *report)
 int query__report(const struct query *query, struct books *books, struct report *report,
 		  struct error *err)
 {
-	if (answer(query, books, report, err) || line_finder__check(books->keys.lines, err))
+	AUTO(charts__exit) struct charts charts = { 0 };
+
+	if (answer(query, books, &charts, report, err) ||
+	    line_finder__check(books->keys.lines, err))
 		return -1;
 	rank(query, report);
+	charts__describe(&charts, report, NULL);
 	return 0;
 }
 
@@ -213,9 +220,11 @@ int query__diff(const struct query *query, struct books *before, struct books *a
 {
 	AUTO(report__exit) struct report first = { 0 };
 	AUTO(report__exit) struct report second = { 0 };
+	AUTO(charts__exit) struct charts first_charts = { 0 };
+	AUTO(charts__exit) struct charts second_charts = { 0 };
 
-	if (make_alike(before, after, err) || answer(query, before, &first, err) ||
-	    answer(query, after, &second, err))
+	if (make_alike(before, after, err) || answer(query, before, &first_charts, &first, err) ||
+	    answer(query, after, &second_charts, &second, err))
 		return -1;
 	/* The code with debug information may have run in only one of them. */
 	if (line_finder__check(before->keys.lines, err) &&
@@ -230,5 +239,7 @@ int query__diff(const struct query *query, struct books *before, struct books *a
 				      "that alone",
 				      allocator__name(a));
 	rank(query, report);
+	charts__describe(&first_charts, report, "before");
+	charts__describe(&second_charts, report, "after");
 	return 0;
 }

@@ -3,6 +3,7 @@
 
 #include "util/kmem/callers.h"
 #include "util/kmem/caveats.h"
+#include "util/kmem/charts.h"
 #include "util/kmem/keys-code.h"
 #include "util/kmem/paths.h"
 
@@ -37,6 +38,7 @@ struct hunt {
 	struct series series[NR_ALLOCATORS];
 	struct grouping
 		paths[NR_ALLOCATORS]; /* on no ledger; with no keys unless they are wanted */
+	struct charts charts;
 	struct doubts doubts;
 };
 
@@ -65,7 +67,7 @@ static void plan(struct hunt *hunt, enum allocator a)
 		keys[nr_keys++] = &key_is_reclaimable;
 	if (a == ALLOCATOR_PAGE)
 		keys[nr_keys++] = &key_kind_of_page;
-	hunt->series[a].grouping = ledger__group(ledger, keys, nr_keys);
+	hunt->series[a] = (struct series){ ledger__group(ledger, keys, nr_keys), TREND_POINTS };
 	ledger__want(ledger, stocks__facts(books, a));
 	if (query->extras & EXTRA_PATHS)
 		paths__choose_keys(&hunt->paths[a], query->extras, books->facts[a]);
@@ -244,6 +246,8 @@ static int hunt__run(struct hunt *hunt, struct report *report, struct leaks_outc
 			plan(hunt, a);
 	analysis->on_time = on_time;
 	analysis->on_time_ctx = hunt;
+	if (hunt->options->query->extras & EXTRA_CHARTS)
+		charts__plan(&hunt->charts, books);
 	if (books__run(books, err))
 		return -1;
 	vec__for_each(filter, &hunt->options->query->filters)
@@ -261,6 +265,7 @@ static int hunt__run(struct hunt *hunt, struct report *report, struct leaks_outc
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
 		if (books__has(books, a))
 			add_section(hunt, a, report, outcome->totals);
+	charts__describe(&hunt->charts, report, NULL);
 	/* Pages that back another allocator are only ever held, so these three can be added. */
 	for (enum verdict v = VERDICT_LEAKED; v > VERDICT_HELD; v--)
 		facts__add_number(&report->facts, total_names[v], COL_BYTES, outcome->totals[v]);
@@ -275,6 +280,7 @@ int leaks__report(struct analysis *analysis, const struct leaks_options *options
 
 	*outcome = (struct leaks_outcome){ 0 };
 	failed = hunt__run(&hunt, report, outcome, err);
+	charts__exit(&hunt.charts);
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++) {
 		series__exit(&hunt.series[a]);
 		grouping__exit(&hunt.paths[a]);

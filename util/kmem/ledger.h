@@ -8,6 +8,7 @@
 
 #include "util/base/hash.h"
 #include "util/kmem/grouping.h"
+#include "util/kmem/lifetimes.h"
 
 #define TEMPORARY_WITHIN NSEC_PER_MSEC
 
@@ -34,7 +35,8 @@ struct ledger {
 	VEC(struct grouping *) groupings;
 	const struct filters *filters; /* a site that fails them has no rows, not even the total */
 	struct call_tree *tree;
-	struct row_keeper keeper; /* may be zeroed */
+	struct row_keeper keeper;    /* may be zeroed */
+	struct lifetimes *lifetimes; /* of the frees that are seen; may be NULL */
 	bool marks_backing;
 	bool keeps_sites; /* each has a row of its own; set before the first */
 	u64 sample_size;  /* see NOTE_SAMPLING; 0 if every allocation was recorded */
@@ -217,6 +219,10 @@ static inline void ledger__release(struct ledger *ledger, struct release release
 	struct site site = ledger->sites.at[release.site];
 	struct row **rows = ledger__rows(ledger, release.site);
 	u64 bytes = release.bytes * site.weight, count = release.last * site.weight;
+
+	if (unlikely(ledger->lifetimes) && release.seen && site.nr_rows)
+		lifetimes__add(ledger->lifetimes, release.lifetime,
+			       (struct lifetime_bucket){ count, bytes });
 
 	for (u32 i = 0; i < site.nr_rows; i++) {
 		struct tally *tally = ledger__settle(ledger, rows[i]);

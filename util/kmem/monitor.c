@@ -59,7 +59,8 @@ int monitor__init(struct monitor *monitor, struct books *books, const struct fil
 					ledger__group(ledger, &key, 1);
 		}
 		if (over_time)
-			monitor->ledgers[a].series.grouping = ledger__group(ledger, NULL, 0);
+			monitor->ledgers[a].series =
+				(struct series){ ledger__group(ledger, NULL, 0), TREND_POINTS };
 	}
 	if (over_time) {
 		monitor->analysis->on_time = on_time;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/kmem/series.h"
 
-#define FIRST_INTERVAL (100 * 1000ULL)
+#define FIRST_SPAN (3200 * 1000ULL)
 #define SEGMENTS 8
 #define STEPS (SEGMENTS - 1)
 #define RISING_STEPS 5
@@ -10,16 +10,18 @@ void series__exit(struct series *series)
 {
 	for (size_t i = 0; i < series->nr; i++)
 		free(series->points[i].held);
+	free(series->points);
+	series->points = NULL;
 	series->nr = 0;
 }
 
 static void halve(struct series *series)
 {
-	for (size_t i = 0; i < SERIES_POINTS; i += 2) {
+	for (size_t i = 0; i < series->most; i += 2) {
 		free(series->points[i].held);
 		series->points[i / 2] = series->points[i + 1];
 	}
-	series->nr = SERIES_POINTS / 2;
+	series->nr = series->most / 2;
 	series->interval *= 2;
 }
 
@@ -31,7 +33,7 @@ static void add_point(struct series *series)
 	*point = (struct series_point){ xcalloc(rows->nr, sizeof(*point->held)), rows->nr };
 	for (size_t i = 0; i < rows->nr; i++)
 		point->held[i] = (float)rows->at[i]->tally.outstanding;
-	if (series->nr == SERIES_POINTS)
+	if (series->nr == series->most)
 		halve(series);
 }
 
@@ -40,8 +42,9 @@ void series__advance(struct series *series, u64 time)
 	if (likely(time < series->due))
 		return;
 	if (!series->interval) {
+		series->points = xcalloc(series->most, sizeof(*series->points));
 		series->start = time;
-		series->interval = FIRST_INTERVAL;
+		series->interval = FIRST_SPAN / series->most;
 	}
 	while ((time - series->start) / series->interval > series->nr)
 		add_point(series);

@@ -7,25 +7,26 @@
 
 #include "util/kmem/grouping.h"
 
-#define SERIES_POINTS 32
+#define TREND_POINTS 32
 
 struct series_point {
 	float *held; /* by row id less one; later rows held nothing yet */
 	size_t nr_rows;
 };
 
-/* Set the grouping of a zeroed one. */
+/* Set the grouping and `most` of a zeroed one. */
 struct series {
 	const struct grouping *grouping;
+	size_t most; /* points; an even number */
 	u64 start;
 	u64 interval;
-	u64 due;				   /* the time of the next point */
-	struct series_point points[SERIES_POINTS]; /* the first is one interval after the start */
+	u64 due;		     /* the time of the next point */
+	struct series_point *points; /* the first is one interval after the start */
 	size_t nr;
 };
 
 void series__exit(struct series *series);
-/* Call with the time of each event, before it is booked. */
+/* Call with the time of each event. Points that are due take the rows as they stand. */
 void series__advance(struct series *series, u64 time);
 double series__held(const struct series *series, size_t point, const struct row *row);
 

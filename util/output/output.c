@@ -33,6 +33,12 @@ const struct format_description output_formats[NR_OUTPUT_FORMATS] = {
 	[OUTPUT_TEXT] = { "text" },
 	[OUTPUT_JSON] = { "json", { ".json" }, put_json },
 	[OUTPUT_CSV] = { "csv", { ".csv" }, put_csv },
+	[OUTPUT_HTML] = { "html",
+			  { ".html", ".htm" },
+			  output__html,
+			  EXTRA_PATHS | EXTRA_CHARTS,
+			  .not_for_eyes = true,
+			  .does_without_paths = true },
 	[OUTPUT_FOLDED] = { "folded",
 			    { ".folded", ".collapsed" },
 			    output__folded,
@@ -65,6 +71,7 @@ int output__report(FILE *out, enum output_format format, const struct report *re
 		return error__set(
 			err, "this kmperf was built without pprof (NO_PPROF or SMALL); use folded");
 	if ((output_formats[format].extras & EXTRA_PATHS) &&
+	    !output_formats[format].does_without_paths &&
 	    !report__count_tables(report, PATHS_TABLE))
 		return error__set(err,
 				  "the format %s needs call paths, and this report has none; use "

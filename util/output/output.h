@@ -13,6 +13,7 @@ enum output_format {
 	OUTPUT_FOLDED,
 	OUTPUT_PROMETHEUS,
 	OUTPUT_PPROF,
+	OUTPUT_HTML,
 	NR_OUTPUT_FORMATS
 };
 
@@ -37,6 +38,7 @@ struct format_description {
 	u64 extras;	  /* the tables that it needs */
 	bool not_for_eyes;
 	bool hides_warnings;
+	bool does_without_paths;
 };
 
 extern const struct format_description output_formats[NR_OUTPUT_FORMATS];
@@ -50,6 +52,7 @@ int output__report(FILE *out, enum output_format format, const struct report *re
 /* In a build without pprof, the function writes nothing. */
 extern const bool output__has_pprof;
 void output__pprof(FILE *out, const struct report *report, const struct text_style *style);
+void output__html(FILE *out, const struct report *report, const struct text_style *style);
 void output__folded(FILE *out, const struct report *report, const struct text_style *style);
 void output__prometheus(FILE *out, const struct report *report, const struct text_style *style);
 

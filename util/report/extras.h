@@ -9,4 +9,10 @@
 /* Those rows are split by "comm" and "cgroup" too, where the input has them. */
 #define EXTRA_PATH_LABELS BIT(1)
 
+/*
+ * "timeline", "sizes" and "lifetimes", as far as the input allows. In a diff they are not
+ * differences: the column "side" says which input a row is of.
+ */
+#define EXTRA_CHARTS BIT(2)
+
 #define PATHS_TABLE "paths"

@@ -155,6 +155,8 @@ static inline int deliver_sample(struct session *session, const struct ordered *
 		session->coverage.late += entry->time != 0;
 	else
 		session->last_time = entry->time;
+	if (session->observer.time)
+		session->observer.time(session->observer.ctx, entry->time);
 	binding = &session->bindings[entry->evsel];
 	if (binding->fn && unlikely(sample.raw_size < binding->payload_size ||
 				    !binding->fn(binding->ctx, &sample, binding->fields)))

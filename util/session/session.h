@@ -34,6 +34,8 @@ struct observer {
 		      struct error *err);
 	/* Every whole note, after the session has applied it. */
 	void (*note)(void *ctx, const struct note *note);
+	/* The time of each sample, before its handler runs. */
+	void (*time)(void *ctx, u64 time);
 };
 
 struct session_options {

@@ -25,12 +25,16 @@ const facts = new Table(report.facts).objects()[0];
 const isDiff = 'before' in facts;
 const isLeaks = 'leaked_bytes' in facts;
 
+// Ties round to even, as in the text report.
+const FIXED = [0, 1, 2].map(places => new Intl.NumberFormat('en-US', { useGrouping: false,
+	minimumFractionDigits: places, maximumFractionDigits: places, roundingMode: 'halfEven' }).format);
+
 function size(bytes) {
 	let unit = 0;
 
 	for (; Math.abs(bytes) >= 1024; unit++)
 		bytes /= 1024;
-	return bytes.toFixed(!unit ? 0 : Math.abs(bytes) < 10 ? 2 : 1) + ' ' +
+	return FIXED[!unit ? 0 : Math.abs(bytes) < 10 ? 2 : 1](bytes) + ' ' +
 		['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'][unit];
 }
 

@@ -156,7 +156,7 @@ class Flame {
 	}
 
 	find(name) {
-		this.input.value = '^' + name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') + '$';
+		this.input.value = '^' + name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') + '( |$)';
 		this.zoomed = this.selected = this.root;
 		this.search();
 		this.element.scrollIntoView({ block: 'nearest' });
