@@ -120,16 +120,20 @@ static void add_lifetime(struct table *table, s64 bound, struct lifetime_bucket 
 static void add_lifetimes(struct table *table, const struct lifetimes *lifetimes,
 			  const struct tally *total, const char *side)
 {
-	size_t end = NR_LIFETIMES;
+	size_t first = NR_LIFETIMES, end = 0;
 
 	if (!table->columns.nr) {
 		add_bucket_columns(table, "up_to_ns", COL_DURATION);
 		table__add_column(table, figure__name(FIGURE_ALLOCATIONS), COL_COUNT);
 		table__add_column(table, "bytes", COL_BYTES);
 	}
-	while (end && !lifetimes->at[end - 1].allocations && !lifetimes->at[end - 1].bytes)
-		end--;
-	for (size_t at = 0; at < end; at++)
+	for (size_t at = 0; at < NR_LIFETIMES; at++) {
+		if (lifetimes->at[at].allocations || lifetimes->at[at].bytes) {
+			first = MIN(first, at);
+			end = at + 1;
+		}
+	}
+	for (size_t at = first; at < end; at++)
 		add_lifetime(table, (s64)lifetimes__bound(at), lifetimes->at[at], side);
 	if (total->allocations)
 		add_lifetime(

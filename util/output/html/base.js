@@ -71,11 +71,12 @@ function amount(value, type, signed) {
 const direction = value => value > 0 ? 'grew' : value < 0 ? 'shrank' : '';
 
 const TITLES = {
-	outstanding_bytes: isDiff ? 'growth' : 'held', outstanding_allocations: 'objects',
+	outstanding_bytes: isDiff ? 'growth' : isLeaks ? 'outstanding' : 'held',
+	outstanding_allocations: 'objects',
 	bytes_allocated: 'allocated', bytes_requested: 'requested', bytes_wasted: 'waste',
 	bytes_freed: 'freed', age_ns: 'oldest', footprint_bytes: 'in slabs', error_bytes: '±',
 	allocated_error_bytes: 'allocated ±', growth_bytes_per_second: 'growth a second',
-	held_bytes: 'not suspect', comm: 'task', bytes: isDiff ? 'growth' : 'size',
+	 comm: 'task', bytes: isDiff ? 'growth' : 'size',
 };
 const titleOf = name => TITLES[name] ?? name.replace(/_(bytes|ns)$/, '').replaceAll('_', ' ');
 

@@ -80,7 +80,8 @@ function stackedChart(points, colourOf, top) {
 	ticks(top, 5, BYTE_STEPS).map(bytes =>
 		el('div', { class: 'level', style: `top:${y(bytes)}%` }, el('span', {}, brief(size(bytes))))),
 	ticks(end, 8, TIME_STEPS).map(ns =>
-		el('span', { class: 'moment', style: `left:${100 * ns / end}%` }, ns ? brief(duration(ns)) : '0')),
+		el('span', { class: 'moment', style: `left:${100 * ns / end}%` }, !ns ? '0' :
+			ns >= 1e6 && ns < 1e9 ? ns / 1e6 + ' ms' : brief(duration(ns)))),
 	svg('svg', { viewBox: '0 0 100 100', preserveAspectRatio: 'none' }, bands.map(band => band.shape)),
 	peak >= 0 && el('div', { class: x(peak) > 60 ? 'peak late' : 'peak', style: `left:${x(peak)}%` },
 		el('span', {}, `peak ${size(moments[peak].total_bytes)} after ${duration(moments[peak].time_ns)}`)),
@@ -114,17 +115,18 @@ function timelinePanel(table) {
 function histogramPanel(name, title, table, labelOf, series) {
 	const bound = table.columns[0].name, rows = table.objects(), body = el('div', { class: 'bars' });
 	const buckets = [...groupBy(rows, bound)].sort(([a], [b]) => (a ?? Infinity) - (b ?? Infinity));
+	const both = sides => !isDiff ? sides : ['before', 'after'].map(side => sides.find(row => row.side === side) ?? { side });
 	const choices = series.filter(choice => table.has(choice.name));
-	const colourOf = row => row.side === 'before' ? 'var(--other)' : row[bound] === null ? 'var(--c1)' : 'var(--c0)';
+	const colourOf = row => row.side === 'before' ? 'var(--other)' : row[bound] === null && !isDiff ? 'var(--c1)' : 'var(--c0)';
 
 	function draw(which) {
 		const { name: figure, type } = choices[which], top = Math.max(1, ...rows.map(row => row[figure]));
 
 		body.replaceChildren(...buckets.map(([limit, sides]) => el('div', { class: 'bucket' },
 			el('span', {}, labelOf(limit)),
-			el('div', {}, sides.map(row => el('div', { class: 'bar', title: row.side },
+			el('div', {}, both(sides).map(row => el('div', { class: 'bar', title: row.side },
 				el('i', { style: `width:${row[figure] ? Math.max(0.3, 80 * row[figure] / top) : 0}%;background:${colourOf(row)}` }),
-				amount(row[figure], type)))))));
+				amount(row[figure] ?? 0, type)))))));
 	}
 
 	draw(0);

@@ -52,7 +52,7 @@ class Flame {
 			this.reset, el('span', { class: 'push' }), this.found, this.input],
 		this.graph,
 		el('footer', {}, isDiff ? [swatch('var(--grew)'), 'grew ', swatch('var(--shrank)'), 'shrank; width is the change either way. '] :
-			table.has('verdict') ? [swatch('var(--grew)'), 'leaked or growing. '] : '',
+			table.has('verdict') ? [swatch('var(--grew)'), 'leaked or growing ', swatch('var(--c1)'), 'uncertain. '] : '',
 		'Callers are above. Click or Enter zooms, the arrow keys move, Esc goes back.'));
 	}
 
@@ -68,7 +68,7 @@ class Flame {
 
 	// `depth` is the number of names that its rows share; `weight` counts changes either way.
 	frame(parent, name, depth, rows) {
-		const frame = { parent, name, depth, rows, level: parent ? parent.level + 1 : 0, weight: 0, value: 0, suspect: 0 };
+		const frame = { parent, name, depth, rows, level: parent ? parent.level + 1 : 0, weight: 0, value: 0, suspect: 0, uncertain: 0 };
 		const { verdict } = this.table.at;
 
 		for (const row of rows) {
@@ -76,6 +76,8 @@ class Flame {
 			frame.weight += Math.abs(row[this.column]);
 			if (verdict !== undefined && SUSPECT.has(row[verdict]))
 				frame.suspect += row[this.column];
+			else if (verdict !== undefined && row[verdict] === 'uncertain')
+				frame.uncertain += row[this.column];
 		}
 		return frame;
 	}
@@ -108,7 +110,7 @@ class Flame {
 			return Array.from({ length: Math.ceil(thin.length / share) }, (_, i) =>
 				share > 1 ? fold(thin.slice(i * share, (i + 1) * share)) : thin[i]);
 		}
-		return thin.reduce((sum, child) => sum + child.weight, 0) >= least / 4 ? [...wide, fold(thin)] : wide;
+		return thin.reduce((sum, child) => sum + child.weight, 0) >= least / 4 ? [...wide, thin.length > 1 ? fold(thin) : thin[0]] : wide;
 	}
 
 	label(frame) {
@@ -163,13 +165,13 @@ class Flame {
 	}
 
 	colour(frame) {
-		const tint = (colour, share) => `color-mix(in srgb, var(--${colour}) ${Math.round(70 * share)}%, var(--frame))`;
+		const tint = (colour, share) => `color-mix(in srgb, var(--${colour}) ${Math.round(60 * share)}%, var(--frame))`;
 		let hash = 0;
 
 		if (isDiff)
 			return tint(frame.value > 0 ? 'grew' : 'shrank', Math.abs(frame.value) / frame.weight);
 		if (this.table.has('verdict'))
-			return tint('grew', frame.suspect / frame.weight);
+			return tint(frame.suspect ? 'grew' : 'c1', (frame.suspect || frame.uncertain) / frame.weight);
 		if (frame.name === null)
 			return 'var(--frame)';
 		for (const letter of this.label(frame))
@@ -178,7 +180,8 @@ class Flame {
 	}
 
 	place(frame, left, width) {
-		const box = document.createElement('div'), hides = row => this.path(row).slice(0, -frame.depth || undefined).some(name => this.matching[name]);
+		const box = document.createElement('div');
+		const hides = row => this.path(row).slice(0, -frame.depth || undefined).some(name => this.matching[name]);
 
 		frame.matches = !!this.matching && (frame.folded ? frame.rows.some(hides) : !!this.matching[frame.name]);
 		box.className = 'frame' + (frame.folded ? ' fold' : '') + (frame.level < this.zoomed.level ? ' above' : '') +
@@ -240,6 +243,8 @@ class Flame {
 			lines.push(['grew', this.amount((frame.value + frame.weight) / 2)], ['shrank', this.amount((frame.value - frame.weight) / 2)]);
 		if (frame.suspect)
 			lines.push(['leaked or growing', this.amount(frame.suspect)]);
+		if (frame.uncertain)
+			lines.push(['uncertain', this.amount(frame.uncertain)]);
 		tip.show(x, y, frame.folded ? `${this.label(frame)}, too thin to show; zoom to open` : this.label(frame), lines);
 	}
 

@@ -3,7 +3,7 @@
 
 const CHART_TABLES = new Set(['paths', 'timeline', 'sizes', 'lifetimes']);
 const SECTION_TITLES = { balance: 'all memory', reconciliation: 'kernel counters', percpu: 'per-CPU' };
-const CARDS = ['leaked_bytes', 'growing_bytes', 'uncertain_bytes', 'outstanding_bytes', 'before_bytes',
+const CARDS = ['leaked_bytes', 'growing_bytes', 'uncertain_bytes', 'held_bytes', 'outstanding_bytes', 'before_bytes',
 	'after_bytes', 'peak_bytes', 'bytes_allocated', 'bytes_wasted', 'footprint_bytes', 'temporary', 'failed',
 	'kernel_bytes', 'user_bytes', 'free_bytes', 'total_bytes', 'grew_bytes', 'traced_bytes', 'unexplained_bytes'];
 const KEYS = [['1 … 9', 'choose a tab'], ['/', 'search the flame graph'], ['f', 'go to the flame graph'],

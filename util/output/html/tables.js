@@ -2,10 +2,12 @@
 // Tables that sort and filter. Only the rows in view are elements.
 
 const FIRST_ROWS = 15;
-const MAIN_COLUMNS = new Set(['verdict', 'reason', 'outstanding_bytes', 'error_bytes', 'before_bytes',
-	'after_bytes', 'outstanding_allocations', 'footprint_bytes', 'peak_bytes', 'at_peak_bytes',
-	'bytes_allocated', 'allocations', 'bytes_wasted', 'age_ns', 'backing', 'inaccurate', 'reclaimable',
-	'stack', 'bytes', 'grew_bytes', 'traced_bytes', 'unexplained_bytes']);
+// The figures that are shown unasked, in their order.
+const MAIN_COLUMNS = ['verdict', 'outstanding_bytes', 'error_bytes', 'before_bytes', 'after_bytes',
+	'outstanding_allocations', 'footprint_bytes', 'peak_bytes', 'at_peak_bytes', 'bytes_allocated',
+	...facts.kind === 'recording' ? ['allocations'] : [], 'bytes_wasted', ...isDiff ? [] : ['age_ns'],
+	'bytes', 'grew_bytes', 'traced_bytes', 'unexplained_bytes', 'backing', 'inaccurate', 'reclaimable',
+	'reason', 'stack'];
 
 const isText = column => ['text', 'list', 'address'].includes(column.type);
 const listOf = cell => (cell ?? []).map(name => report.names[name]);
@@ -32,12 +34,14 @@ class Grid {
 
 	// A key's address stands in for a name that is unknown, and needs no column.
 	shownColumns(all) {
-		const { columns, rows, nr_keys: keys, measure } = this.table;
+		const { columns, rows, nr_keys: keys, measure, at } = this.table;
+		const says = i => rows.some(row => row[i]), every = [...columns.keys()];
+		const standsIn = i => columns[i].type === 'address' && columns[i - 1]?.type === 'text';
 
-		return [...columns.keys()].filter(i => i < keys ?
-			!(i && columns[i].type === 'address' && columns[i - 1].type === 'text') &&
-				(columns[i].type !== 'flag' || rows.some(row => row[i])) :
-			all || i === measure || MAIN_COLUMNS.has(columns[i].name) && rows.some(row => row[i]));
+		return [...new Set([
+			...every.filter(i => i < keys && !standsIn(i) && (columns[i].type !== 'flag' || says(i))),
+			...MAIN_COLUMNS.map(name => at[name]).filter(i => i >= keys && (i === measure || says(i))),
+			...every.filter(i => i >= keys && (all || i === measure))])];
 	}
 
 	chosenRows(filter) {
