@@ -29,6 +29,8 @@ endif
 endef
 $(eval $(call optional,BPF,libbpf:libbpf-dev,$(addprefix util/live/,bpf-image.c hooks.c module-copies.c bpf/%),bpf.c))
 $(eval $(call optional,CURSES,ncursesw:libncurses-dev,util/ui/screen.c,curses.c))
+$(eval $(call optional,SQLITE,sqlite3:libsqlite3-dev,util/export/sqlite.c,sqlite.c))
+$(eval $(call optional,POSTGRES,libpq:libpq-dev,util/export/postgres.c,postgres.c))
 $(eval $(call optional,PPROF,libprotobuf-c:libprotobuf-c-dev,util/output/pprof.c,pprof.c))
 
 library_name = $(firstword $(subst :, ,$(1)))
@@ -37,7 +39,7 @@ LIBRARY_NAMES := $(foreach l,$(LIBRARIES),$(call library_name,$(l)))
 
 # What `make deps` installs, and what `make deps-dev` adds for linting and comparing with perf.
 PACKAGES := gcc clang libc6-dev pkg-config $(foreach l,$(LIBRARIES),$(call library_package,$(l))) \
-	libiberty-dev g++ protobuf-c-compiler \
+	libiberty-dev g++ postgresql sqlite3 protobuf-c-compiler \
 	asciidoctor jq libcmocka-dev perl python3 python3-zstandard sharness zstd libdebuginfod1 tmux
 DEV_PACKAGES := clang libclang-rt-dev clang-format clang-tidy flake8 mypy shellcheck time golang-go
 APT_GET := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive \

@@ -18,6 +18,7 @@ static const struct command commands[] = {
 	{ "top", cmd_top, "Show the hottest functions, live" },
 	{ "script", cmd_script, "Show each event of a recording" },
 	{ "evlist", cmd_evlist, "List the events of a recording" },
+	{ "export", cmd_export, "Add a recording to an SQLite or PostgreSQL database" },
 	{ "help", cmd_help, "Show the help of a command" },
 	{ "version", cmd_version, "Show the version" },
 	{ 0 },

@@ -10,11 +10,16 @@ if [ ! -x "$SMALL" ]; then
 	test_done
 fi
 
-test_expect_success 'it needs neither library, and reports as the full one does' '
-	ldd "$SMALL" >libraries && lacks libraries "bpf|curses|tinfo" &&
+test_expect_success 'it needs none of the optional libraries, and reports as the full one does' '
+	ldd "$SMALL" >libraries && lacks libraries "bpf|curses|tinfo|sqlite|libpq" &&
 	echo "mm_page_alloc pfn=8 order=3 stack=a:take" | generate &&
 	"$SMALL" memstrack -i perf.data --kallsyms kallsyms >out &&
 	has out "^Module a using .*\(8 pages\)"
+'
+
+test_expect_success 'an export names the driver that it lacks' '
+	fails_with 1 "built without SQLite" "$SMALL" export --sqlite new.db &&
+	fails_with 1 "built without PostgreSQL" "$SMALL" export --postgres "host=$scratch"
 '
 
 test_expect_success LIVE 'what it lacks is named' '

@@ -11,6 +11,7 @@ enum {
 	OPT_CALL_GRAPH,
 	OPT_DURATION,
 	OPT_DRAIN_THREADS,
+	OPT_SWITCH_EVENTS,
 };
 
 static const struct argp_option option_table[] = {
@@ -25,6 +26,7 @@ static const struct argp_option option_table[] = {
 	{ NULL, 'g', NULL, 0, "Record call stacks" },
 	{ "call-graph", OPT_CALL_GRAPH, "fp", 0, "The same as -g" },
 	{ "raw-samples", 'R', NULL, 0, "Record raw data for all events, as tracepoints always do" },
+	{ "switch-events", OPT_SWITCH_EVENTS, NULL, 0, "Also record context switches" },
 	{ NULL, 0, NULL, 0, "Where, and for how long:", 11 },
 	{ "all-cpus", 'a', NULL, 0, "Every task (the default without a command)" },
 	{ "pid", 'p', "PIDS", 0, "These processes, their threads and new children" },
@@ -148,6 +150,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		break;
 	case 'R':
 		plan->sampling.raw = true;
+		break;
+	case OPT_SWITCH_EVENTS:
+		plan->sampling.switches = true;
 		break;
 	case 'a':
 		plan->system_wide = true;

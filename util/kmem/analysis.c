@@ -27,7 +27,7 @@ static struct analysis *analysis_of(struct books *books)
 	return container_of(books, struct analysis, books);
 }
 
-static u64 recorded_allocators(const struct session *session)
+u64 analysis__recorded(const struct session *session)
 {
 	u64 found = 0;
 
@@ -55,7 +55,7 @@ static int no_events(const struct session *session, u64 asked, struct error *err
 
 static int choose(struct analysis *analysis, u64 asked, u64 preferred, struct error *err)
 {
-	u64 recorded = recorded_allocators(analysis->session);
+	u64 recorded = analysis__recorded(analysis->session);
 
 	analysis->books.allocators = recorded & (asked			? asked
 						 : preferred & recorded ? preferred
@@ -110,12 +110,22 @@ static void on_note(void *ctx, const struct note *note)
 	reconciliation__note(&analysis->reconciliation, note);
 }
 
-static int on_sample(void *ctx, const struct sample *sample, struct error *err UNUSED)
+static int on_sample(void *ctx, const struct sample *sample, struct error *err)
 {
 	const struct analysis *analysis = ctx;
 
-	analysis->on_time(analysis->on_time_ctx, sample->time);
-	return 0;
+	if (analysis->on_time)
+		analysis->on_time(analysis->on_time_ctx, sample->time);
+	return analysis->guest.sample ? analysis->guest.sample(analysis->guest.ctx, sample, err)
+				      : 0;
+}
+
+static int on_record(void *ctx, struct record record, const struct sample *trailer,
+		     struct error *err)
+{
+	const struct analysis *analysis = ctx;
+
+	return analysis->guest.record(analysis->guest.ctx, record, trailer, err);
 }
 
 static void before_sample(void *ctx, u64 time)
@@ -136,9 +146,11 @@ static int feed(struct analysis *analysis, struct error *err)
 			return -1;
 	if (session__bind(analysis->session, origin_handlers, &analysis->origins, err) < 0)
 		return -1;
-	analysis->session->observer =
-		(struct observer){ analysis, analysis->on_time ? on_sample : NULL, .note = on_note,
-				   .time = analysis->before_time ? before_sample : NULL };
+	analysis->session->observer = (struct observer){
+		analysis, analysis->on_time || analysis->guest.sample ? on_sample : NULL,
+		.record = analysis->guest.record ? on_record : NULL, .note = on_note,
+		.time = analysis->before_time ? before_sample : NULL
+	};
 	if (session__run(analysis->session, err))
 		return -1;
 	reconciliation__teach(&analysis->reconciliation);
@@ -196,7 +208,7 @@ void analysis__walk(struct analysis *analysis, enum allocator which, held_fn *vi
 	     tables[which] && (object = objects__next(tables[which], &walk));)
 		if (object->site != FREED_SITE)
 			visit(ctx, &(struct held){ object->site, object->time,
-						   sites[object->site].size });
+						   sites[object->site].size, object->address });
 }
 
 static void note_age(void *ctx, const struct held *held)
@@ -204,6 +216,25 @@ static void note_age(void *ctx, const struct held *held)
 	struct ledger *ledger = ctx;
 
 	ledger__age(ledger, held->site, ledger->now - held->time);
+}
+
+void analysis__watch(struct analysis *analysis, struct fate_watcher watcher)
+{
+	analysis->watcher = analysis->slab.watcher = analysis->pages.watcher = watcher;
+	analysis->percpu.watcher = analysis->vmalloc.watcher = watcher;
+}
+
+struct telling {
+	const struct fate_watcher *watcher;
+	enum allocator allocator;
+};
+
+static void tell_outstanding(void *ctx, const struct held *held)
+{
+	const struct telling *telling = ctx;
+
+	telling->watcher->tell(telling->watcher->ctx,
+			       &(struct fate){ telling->allocator, *held, ENDING_NONE });
 }
 
 static void close_books(struct analysis *analysis)
@@ -220,6 +251,9 @@ static void close_books(struct analysis *analysis)
 		ledger->now = analysis->session->last_time;
 		if (analysis->with_ages)
 			analysis__walk(analysis, a, note_age, ledger);
+		if (analysis->watcher.tell)
+			analysis__walk(analysis, a, tell_outstanding,
+				       &(struct telling){ &analysis->watcher, a });
 	}
 }
 
@@ -233,7 +267,7 @@ static int analysis__run(struct books *books, struct error *err)
 		return -1;
 	strlist__append(&books->urgent, &analysis->session->warnings);
 	close_books(analysis);
-	return books->allocators ? 0 : explain_emptiness(analysis, err);
+	return books->allocators || analysis->guest.sample ? 0 : explain_emptiness(analysis, err);
 }
 
 static void analysis__describe(struct books *books, struct report *report)

@@ -24,6 +24,10 @@ struct analysis {
 	/* The same, but before it is booked. */
 	void (*before_time)(void *ctx, u64 time);
 	void *before_time_ctx;
+	/* Sees each sample after it is booked, and the other records. With one, a recording may
+	 * turn out to hold no kmem event. */
+	struct observer guest;
+	struct fate_watcher watcher;
 	bool settling; /* the recorded command has ended */
 	struct reconciliation reconciliation;
 	struct origins origins;
@@ -41,6 +45,11 @@ struct analysis {
  */
 struct analysis *analysis__new(struct session *session, u64 asked, u64 preferred,
 			       struct error *err);
+
+/* A BIT() for each allocator whose events were recorded. */
+u64 analysis__recorded(const struct session *session);
+/* Before the run, which then tells of each release, and at its end of what is outstanding. */
+void analysis__watch(struct analysis *analysis, struct fate_watcher watcher);
 
 /* Visits what is outstanding, in no particular order. */
 void analysis__walk(struct analysis *analysis, enum allocator which, held_fn *visit, void *ctx);

@@ -41,6 +41,7 @@ u64 areas__init(struct areas *areas, struct origins *origins, struct ledger *led
 	*areas = (struct areas){ origins, ledger,
 				 .copies = handlers == percpu_handlers ? MIN(MAX(cpus, 1), MAX_CPUS)
 								       : 1 };
+	areas->allocator = handlers == percpu_handlers ? ALLOCATOR_PERCPU : ALLOCATOR_VMALLOC;
 	if (!alloc)
 		return BIT(FACT_SIZE) | BIT(FACT_CALL_SITE);
 	return BIT(FACT_SIZE) | BIT(FACT_CALL_SITE) |
@@ -63,28 +64,37 @@ static struct object_place find(struct areas *areas, u64 address)
 static void release(struct areas *areas, const struct object *object, bool seen,
 		    const struct sample *sample)
 {
+	u64 size = areas->ledger->sites.at[object->site].size;
+
 	ledger__release(areas->ledger,
 			(struct release){ object->site, seen, true, object->cpu != sample->cpu,
-					  areas->ledger->sites.at[object->site].size,
-					  sample->time - object->time });
+					  size, sample->time - object->time });
+	if (unlikely(areas->watcher.tell))
+		fate_watcher__released(
+			&areas->watcher, areas->allocator,
+			(struct held){ object->site, object->time, size, object->address }, seen,
+			sample->time);
 }
 
 static bool on_alloc(void *ctx, const struct sample *sample, const struct field_reader *fields)
 {
 	struct areas *areas = ctx;
-	u64 facts[NR_FACTS] = { [FACT_SIZE] = sample__field(sample, &fields[F_SIZE]) * areas->copies,
+	u64 facts[NR_FACTS] = { [FACT_SIZE] =
+					sample__field(sample, &fields[F_SIZE]) * areas->copies,
 				[FACT_ADDRESS] = sample__field(sample, &fields[F_PTR]),
 				[FACT_GFP] = sample__field(sample, &fields[F_GFP]) };
 	struct object_place place;
 	u32 site;
 
 	areas->events++;
-	if (sample__field(sample, &fields[F_PTR]) && sample__field(sample, &fields[F_SIZE]) >= LARGEST_AREA)
+	if (sample__field(sample, &fields[F_PTR]) &&
+	    sample__field(sample, &fields[F_SIZE]) >= LARGEST_AREA)
 		return false;
 	if (sample__field(sample, &fields[F_CALL_SITE]))
-		facts[FACT_CALL_SITE] =
-			session__frame(areas->origins->session, sample__field(sample, &fields[F_CALL_SITE]));
-	origins__describe(areas->origins, areas->ledger, sample, sample__field(sample, &fields[F_FLAGS]), facts);
+		facts[FACT_CALL_SITE] = session__frame(areas->origins->session,
+						       sample__field(sample, &fields[F_CALL_SITE]));
+	origins__describe(areas->origins, areas->ledger, sample,
+			  sample__field(sample, &fields[F_FLAGS]), facts);
 	site = ledger__site(areas->ledger, facts);
 	if (!sample__field(sample, &fields[F_PTR])) {
 		ledger__fail(areas->ledger, site);
@@ -96,7 +106,8 @@ static bool on_alloc(void *ctx, const struct sample *sample, const struct field_
 	ledger__charge(areas->ledger,
 		       (struct charge){ site, false, facts[FACT_SIZE], sample->time });
 	objects__put(&areas->objects, place,
-		     (struct object){ sample__field(sample, &fields[F_PTR]), sample->time, site, sample->cpu });
+		     (struct object){ sample__field(sample, &fields[F_PTR]), sample->time, site,
+				      sample->cpu });
 	return true;
 }
 

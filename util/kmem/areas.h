@@ -2,6 +2,7 @@
 /* The per-CPU and vmalloc allocators, whose areas are known by one address each. */
 #pragma once
 
+#include "util/kmem/fate.h"
 #include "util/kmem/objects.h"
 #include "util/kmem/origin.h"
 
@@ -11,6 +12,8 @@ struct areas {
 	struct objects objects;
 	u64 copies; /* of each area: the possible CPUs, or 1 */
 	u64 events;
+	enum allocator allocator;
+	struct fate_watcher watcher;
 };
 
 /* Their context is a struct areas. */

@@ -24,6 +24,7 @@ enum fact {
 	FACT_LOADING, /* text, or a question */
 	FACT_LINE,    /* text, from an input that names it */
 	FACT_BACKING, /* an enum backing, from an input that names it */
+	FACT_TASK,    /* see struct origins; 0 in an interrupt */
 	NR_FACTS,
 };
 

@@ -91,6 +91,8 @@ struct held {
 	u32 site;
 	u64 time;
 	u64 bytes;
+	u64 address;
+	bool is_rest; /* of a block of pages, without its first */
 };
 
 typedef void held_fn(void *ctx, const struct held *held);

@@ -75,6 +75,7 @@ void origins__describe(struct origins *origins, const struct ledger *ledger,
 	/* An interrupt's allocation belongs to nobody that it interrupted. */
 	if (facts[FACT_CONTEXT] != CONTEXT_TASK) {
 		facts[FACT_PID] = FACT_UNKNOWN_NUMBER;
+		facts[FACT_TASK] = 0;
 		facts[FACT_COMM] = facts[FACT_CGROUP] = fact__of_text(INTERRUPT_NAME);
 		return;
 	}
@@ -84,11 +85,14 @@ void origins__describe(struct origins *origins, const struct ledger *ledger,
 			fact__of_text(tasks__get(&session->tasks, sample->pid, sample->tid)->comm);
 	if (ledger__wants(ledger, FACT_CGROUP))
 		facts[FACT_CGROUP] = fact__of_text(cgroups__of_sample(&session->cgroups, sample));
+	if (ledger__wants(ledger, FACT_TASK))
+		facts[FACT_TASK] = origins->number_task(origins->number_task_ctx, sample);
 	if (ledger__wants(ledger, FACT_LOADING))
 		facts[FACT_LOADING] = map__get(&origins->loading, sample->tid);
 }
 
-static bool on_enter(void *ctx, const struct sample *sample, const struct field_reader *fields UNUSED)
+static bool on_enter(void *ctx, const struct sample *sample,
+		     const struct field_reader *fields UNUSED)
 {
 	struct origins *origins = ctx;
 
@@ -96,7 +100,8 @@ static bool on_enter(void *ctx, const struct sample *sample, const struct field_
 	return true;
 }
 
-static bool on_leave(void *ctx, const struct sample *sample, const struct field_reader *fields UNUSED)
+static bool on_leave(void *ctx, const struct sample *sample,
+		     const struct field_reader *fields UNUSED)
 {
 	struct origins *origins = ctx;
 

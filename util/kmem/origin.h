@@ -8,7 +8,7 @@
 #define ORIGIN_FACTS                                                                               \
 	(BIT(FACT_STACK) | BIT(FACT_CPU) | BIT(FACT_CONTEXT) | BIT(FACT_PID) | BIT(FACT_COMM) |    \
 	 BIT(FACT_CGROUP) | BIT(FACT_OFFLINE) | BIT(FACT_LOADING) | BIT(FACT_LINE) |               \
-	 BIT(FACT_BACKING))
+	 BIT(FACT_BACKING) | BIT(FACT_TASK))
 
 /* For a handler's list of fields. */
 #define COMMON_FLAGS_FIELD                                                                         \
@@ -23,6 +23,9 @@ struct origins {
 	struct map named;   /* by tid: the last such question that this pass has answered */
 	u64 loads;
 	struct map context_of_stack; /* plus one */
+	/* Supplies FACT_TASK, to a tool that tells tasks apart in its own way. */
+	u64 (*number_task)(void *ctx, const struct sample *sample);
+	void *number_task_ctx;
 };
 
 /* They follow the loading of modules. Their context is a struct origins. */

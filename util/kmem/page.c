@@ -65,8 +65,8 @@ static void visit_run(void *ctx, const struct range_cut *run)
 {
 	const struct walk *walk = ctx;
 
-	walk->visit(walk->ctx,
-		    &(struct held){ run->site, run->time, run->pages * walk->page_size });
+	walk->visit(walk->ctx, &(struct held){ run->site, run->time, run->pages * walk->page_size,
+					       run->start, run->is_rest });
 }
 
 void pages__walk(struct pages *pages, held_fn *visit, void *ctx)
@@ -131,6 +131,12 @@ static u64 release(struct pages *pages, u64 start, u32 count, bool seen, u64 tim
 		ledger__release(pages->ledger,
 				(struct release){ cut.site, seen, cut.last, false,
 						  cut.pages * pages->page_size, time - cut.time });
+		if (unlikely(pages->watcher.tell))
+			fate_watcher__released(&pages->watcher, ALLOCATOR_PAGE,
+					       (struct held){ cut.site, cut.time,
+							      cut.pages * pages->page_size,
+							      cut.start, cut.is_rest },
+					       seen, time);
 		released += cut.pages;
 	}
 	return released;

@@ -2,6 +2,7 @@
 /* The page allocator's tracepoints, and the rules that book them. */
 #pragma once
 
+#include "util/kmem/fate.h"
 #include "util/kmem/origin.h"
 #include "util/kmem/ranges.h"
 
@@ -17,6 +18,7 @@ struct pages {
 	u64 events;
 	u64 free_requests;
 	u64 free_request_bytes;
+	struct fate_watcher watcher;
 };
 
 /* Their context is a struct pages. */

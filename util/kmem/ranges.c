@@ -5,7 +5,8 @@ struct range {
 	RB_ENTRY(range) link;
 	u64 start;
 	u64 time;
-	u32 pages;
+	u32 pages : 31;
+	u32 is_rest : 1;
 	u32 site;
 	u32 *pieces; /* of a block that was split in the middle: how many are left */
 };
@@ -40,7 +41,8 @@ void ranges__walk(struct ranges *ranges, void (*visit)(void *ctx, const struct r
 	struct range *range;
 
 	RB_FOREACH(range, range_tree, &ranges->tree)
-		visit(ctx, &(struct range_cut){ range->site, range->time, range->pages });
+		visit(ctx, &(struct range_cut){ range->site, range->time, range->pages,
+						range->start, range->is_rest });
 }
 
 static void insert(struct ranges *ranges, struct range value)
@@ -92,7 +94,9 @@ bool ranges__cut(struct ranges *ranges, u64 start, u32 pages, struct range_cut *
 	before = start > range->start ? (u32)((start - range->start) / ranges->stride) : 0;
 	after = end < end_of(ranges, range) ? (u32)((end_of(ranges, range) - end) / ranges->stride)
 					    : 0;
-	*cut = (struct range_cut){ range->site, range->time, range->pages - before - after };
+	*cut = (struct range_cut){ range->site, range->time, range->pages - before - after,
+				   range->start + before * ranges->stride,
+				   range->is_rest || before };
 	if (before && after) {
 		if (!range->pieces)
 			range->pieces = xmemdup(&(u32){ 1 }, sizeof(u32));
@@ -101,6 +105,7 @@ bool ranges__cut(struct ranges *ranges, u64 start, u32 pages, struct range_cut *
 	tail = *range;
 	tail.start = end_of(ranges, range) - after * ranges->stride;
 	tail.pages = after;
+	tail.is_rest = true;
 	range->pages = before;
 	if (!before) {
 		cut->last = !after && drop_piece(range);

@@ -21,7 +21,9 @@ struct range_cut {
 	u32 site;
 	u64 time; /* of its allocation */
 	u64 pages;
-	bool last; /* nothing of the block is left */
+	u64 start;
+	bool is_rest; /* the block began before it */
+	bool last;    /* nothing of the block is left */
 };
 
 void ranges__exit(struct ranges *ranges);

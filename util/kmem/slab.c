@@ -143,6 +143,11 @@ static ALWAYS_INLINE void release(struct slab *slab, const struct object *object
 	ledger__release(slab->ledger,
 			(struct release){ object->site, seen, true, object->cpu != sample->cpu,
 					  size, sample->time - object->time });
+	if (unlikely(slab->watcher.tell))
+		fate_watcher__released(
+			&slab->watcher, ALLOCATOR_SLAB,
+			(struct held){ object->site, object->time, size, object->address }, seen,
+			sample->time);
 	if (unlikely(size > slab->largest_small))
 		twice__forget(&slab->twice, object->address);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "util/kmem/caches.h"
+#include "util/kmem/fate.h"
 #include "util/kmem/objects.h"
 #include "util/kmem/origin.h"
 #include "util/kmem/twice.h"
@@ -27,6 +28,7 @@ struct slab {
 	struct twice twice;
 	u64 largest_small; /* bytes; a kmalloc above this goes to the page allocator */
 	u64 events;
+	struct fate_watcher watcher;
 	struct recent_site recent[RECENT_SITES];
 };
 

@@ -79,7 +79,8 @@ static int open_rings(struct capture *capture, const struct capture_config *conf
 	for (size_t size = first_ring_size(config);; size /= 2) {
 		size_t watermark = MIN(size / 4, capture->round_share / 2);
 
-		if (live_event__open_tracker(tracker(capture), config->target, (u32)watermark, err))
+		if (live_event__open_tracker(tracker(capture), config->target, &config->sampling,
+					     (u32)watermark, err))
 			return -1;
 		if (!map_rings(capture, config->target, size))
 			return 0;

@@ -140,14 +140,15 @@ static int open_all(struct live_event *event, const struct target *target,
 	return event->fds.nr ? 0 : error__set(err, "the process to record has already exited");
 }
 
-int live_event__open_tracker(struct live_event *event, const struct target *target, u32 watermark,
-			     struct error *err)
+int live_event__open_tracker(struct live_event *event, const struct target *target,
+			     const struct sampling *sampling, u32 watermark, struct error *err)
 {
 	struct perf_event_attr *attr = &event->attr;
 
 	init_event(event, &tracker_spec, target);
 	attr->task = attr->comm = attr->comm_exec = attr->mmap = attr->mmap2 = true;
 	attr->cgroup = attr->watermark = true;
+	attr->context_switch = sampling->switches;
 	attr->wakeup_watermark = watermark;
 	return open_all(event, target, &target->online, err);
 }

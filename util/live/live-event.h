@@ -15,6 +15,7 @@ struct sampling {
 	u64 period;
 	u64 frequency;
 	bool raw;
+	bool switches; /* also a record of each context switch */
 };
 
 struct event_fd {
@@ -35,8 +36,8 @@ struct live_event {
  * The event that has no samples and carries the records of tasks and maps, on
  * every online CPU. Its descriptors wake a poller once `watermark` bytes wait.
  */
-int live_event__open_tracker(struct live_event *event, const struct target *target, u32 watermark,
-			     struct error *err);
+int live_event__open_tracker(struct live_event *event, const struct target *target,
+			     const struct sampling *sampling, u32 watermark, struct error *err);
 /*
  * Opens it disabled, with its filter. `spec` must outlive it. Where only user code
  * may be sampled it settles for that, and its name says so.

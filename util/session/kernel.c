@@ -247,6 +247,7 @@ static bool name_from(const struct kernel *kernel, const struct symtab *table, u
 	if (!symbol || (module && symbol->module ? strcmp(module, symbol->module) != 0
 						 : module != symbol->module))
 		return false;
+	location->entry = symbol;
 	location->function = symbol->name;
 	location->offset = address - symbol->start;
 	location->module = module ? module : CORE_MODULE;

@@ -40,6 +40,7 @@ struct location {
 	u64 offset;
 	const char *module; /* "kernel" for the core; NULL if unknown */
 	const struct module_load *load;
+	const struct symbol *entry; /* the function's, in its table */
 };
 
 #define CORE_MODULE "kernel"

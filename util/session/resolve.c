@@ -162,6 +162,8 @@ static void place_in_process(struct resolver *resolver, u32 pid, struct place *p
 	function = dsos__function(&resolver->dsos, map->dso, map->mapped, place->dso_address);
 	place->symbol = function.name;
 	place->offset = function.offset;
+	place->file = map->dso;
+	place->entry = function.entry;
 }
 
 struct place resolver__place(struct resolver *resolver, const struct sample *sample, u8 cpumode,

@@ -10,12 +10,14 @@
 
 /* Its texts live as long as the resolver, and equal texts are equal pointers. */
 struct place {
-	u64 address;	       /* as recorded */
-	u64 dso_address;       /* in a program, the offset in its file; else `address` */
-	u64 offset;	       /* within the symbol */
-	const char *symbol;    /* demangled; NULL if unknown */
-	const char *dso;       /* "/usr/lib/libc.so.6", "[kernel.kallsyms]"; NULL if unknown */
-	const char *dso_short; /* "libc.so.6", "[kernel.kallsyms]", "[ext4]"; NULL if unknown */
+	u64 address;		/* as recorded */
+	u64 dso_address;	/* in a program, the offset in its file; else `address` */
+	u64 offset;		/* within the symbol */
+	const char *symbol;	/* demangled; NULL if unknown */
+	const char *dso;	/* "/usr/lib/libc.so.6", "[kernel.kallsyms]"; NULL if unknown */
+	const char *dso_short;	/* "libc.so.6", "[kernel.kallsyms]", "[ext4]"; NULL if unknown */
+	const struct dso *file; /* NULL outside programs */
+	const struct symbol *entry; /* likewise; the symbol's, in its table */
 	u8 cpumode;
 };
 

@@ -195,7 +195,7 @@ struct function_at dsos__function(struct dsos *dsos, struct dso *dso, struct fil
 	    (image->debug_only ? address_in_debug_file(image, dsos->page_size, mapped, &place)
 			       : address_in_file(image, &place)))
 		symbol = symtab__find(&image->table, place, true, dsos->page_size);
-	return symbol ? (struct function_at){ name_of(dsos, symbol), place - symbol->start }
+	return symbol ? (struct function_at){ name_of(dsos, symbol), place - symbol->start, symbol }
 		      : (struct function_at){ 0 };
 }
 

@@ -34,6 +34,7 @@ struct file_span {
 struct function_at {
 	const char *name; /* demangled; NULL if unknown */
 	u64 offset;
+	const struct symbol *entry;
 };
 
 /* Set the first three members in a zeroed one. */

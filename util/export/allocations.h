@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The rows of allocations, as the ledgers tell of them. */
+#pragma once
+
+#include "util/export/code.h"
+#include "util/export/threads.h"
+#include "util/kmem/analysis.h"
+
+struct site_ids;
+
+/* Set the first three members in a zeroed one. */
+struct allocation_rows {
+	struct analysis *analysis;
+	struct code_rows *code;
+	struct thread_rows *threads;
+	struct interner tasks; /* of struct task_ids; their numbers are FACT_TASK */
+	VEC(struct site_ids) sites[NR_ALLOCATORS];
+};
+
+/* Before the analysis runs. */
+void allocation_rows__watch(struct allocation_rows *rows);
+void allocation_rows__exit(struct allocation_rows *rows);
+/* After each sample: names the code of the sites that it made, while its modules are loaded. */
+void allocation_rows__name_sites(struct allocation_rows *rows);
