@@ -242,6 +242,7 @@ for db in sqlite postgres; do
 		'
 	done
 
+	# Two of its 282 switch records are between the idle task and one that has died.
 	test_expect_success $db,SHARED "$db: switches.data has its samples, call paths and switches" '
 		empty && add -i "$CORPUS/forms/switches.data" --kallsyms "$CORPUS/forms/kallsyms" &&
 		gives "SELECT count(*) FROM samples JOIN call_paths p ON p.id = call_path_id WHERE p.id > 0" 563 &&
