@@ -103,7 +103,7 @@ static void add_sizes(struct table *table, const struct grouping *sizes, u64 sup
 		first = MIN(first, at);
 		end = MAX(end, at + 1);
 	}
-	for (size_t at = first; at < end; at++)
+	for (size_t at = first; at < MIN(end, NR_SIZES); at++)
 		figures__show(figures, &buckets[at], add_bucket(table, (s64)BIT(at), side));
 }
 

@@ -176,7 +176,7 @@ class Flame {
 			return 'var(--frame)';
 		for (const letter of this.label(frame))
 			hash = (hash * 31 + letter.codePointAt(0)) % 9973;
-		return `hsl(${14 + hash % 36} var(--flame))`;
+		return `hsl(calc(var(--first-hue) + ${hash % 36}) var(--flame))`;
 	}
 
 	place(frame, left, width) {

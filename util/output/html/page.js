@@ -5,7 +5,8 @@ const CHART_TABLES = new Set(['paths', 'timeline', 'sizes', 'lifetimes']);
 const SECTION_TITLES = { balance: 'all memory', reconciliation: 'kernel counters', percpu: 'per-CPU' };
 const CARDS = ['leaked_bytes', 'growing_bytes', 'uncertain_bytes', 'held_bytes', 'outstanding_bytes', 'before_bytes',
 	'after_bytes', 'peak_bytes', 'bytes_allocated', 'bytes_wasted', 'footprint_bytes', 'temporary', 'failed',
-	'kernel_bytes', 'user_bytes', 'free_bytes', 'total_bytes', 'grew_bytes', 'traced_bytes', 'unexplained_bytes'];
+	'kernel_bytes', 'user_bytes', 'free_bytes', 'total_bytes', 'grew_bytes', 'traced_bytes', 'unexplained_bytes',
+	'reclaimable_grew_bytes', 'reclaimable_traced_bytes', 'reclaimable_unexplained_bytes'];
 const KEYS = [['1 … 9', 'choose a tab'], ['/', 'search the flame graph'], ['f', 'go to the flame graph'],
 	['m', 'its next measure'], ['← ↑ → ↓', 'move among frames, or through time'], ['n', 'the next match'],
 	['Enter', 'zoom in'], ['Backspace', 'zoom out'], ['Esc', 'reset the zoom'], ['p', 'the peak, in the time chart'],
@@ -22,6 +23,8 @@ function summaryCards(table) {
 		bytes_wasted: note('bytes_requested', bytes => `${bytes} requested`),
 		temporary: note('temporary_within_ns', time => `freed within ${time}`),
 		failed: 'allocations',
+		grew_bytes: 'SUnreclaim',
+		reclaimable_grew_bytes: 'SReclaimable',
 	};
 	const tone = name => isDiff && !/^(before|after)_/.test(name) ? direction(summary[name]) :
 		/^(leaked|growing|failed)/.test(name) && summary[name] ? 'grew' : '';
