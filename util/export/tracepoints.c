@@ -89,13 +89,18 @@ void tracepoint_rows__exit(struct tracepoint_rows *rows)
 
 static u64 integer(const struct field *field, struct cursor c)
 {
-	u64 sign = field->is_signed ? BIT(field->size * 8 - 1) : 0;
-	u64 bits = field->size == sizeof(u64)	? cursor__u64(&c)
-		   : field->size == sizeof(u32) ? cursor__u32(&c)
-		   : field->size == sizeof(u16) ? cursor__u16(&c)
-						: cursor__u8(&c);
+	bool is_signed = field->is_signed;
 
-	return (bits ^ sign) - sign;
+	switch (field->size) {
+	case sizeof(u8):
+		return is_signed ? (u64)(int8_t)cursor__u8(&c) : cursor__u8(&c);
+	case sizeof(u16):
+		return is_signed ? (u64)(int16_t)cursor__u16(&c) : cursor__u16(&c);
+	case sizeof(u32):
+		return is_signed ? (u64)(s32)cursor__u32(&c) : cursor__u32(&c);
+	default:
+		return cursor__u64(&c);
+	}
 }
 
 /* False if the field is not within the payload. An array of no size takes the rest of that. */
