@@ -6,7 +6,7 @@ test_description='kmperf export, to SQLite and to a PostgreSQL of its own'
 . "$TESTS/lib-record.sh"
 
 unset "${!PG@}"
-export PGHOST=$scratch/postgres PGUSER=tester PGCLIENTENCODING=UTF8
+export PGHOST=${scratch:?}/postgres PGUSER=tester PGCLIENTENCODING=UTF8
 server=$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1)
 test_set_prereq sqlite
 
@@ -283,6 +283,12 @@ test_expect_success 'one database must be named' '
 test_expect_success postgres 'a failed connection is explained without the password' '
 	fails_with 1 "absent.* does not exist" kmperf export --postgres "dbname=absent password=sesame" &&
 	lacks err sesame
+'
+
+test_expect_success SHARED 'the address, source and weight of a memory access' '
+	empty && add -i "$KMPERF_SHARED/public/quipper/perf.data.weight_struct" &&
+	gives "SELECT printf(\`%x %x\`, to_ip, data_src), weight FROM samples WHERE id = 1" \
+		"55ffba5cda08 11868100242|225"
 '
 
 test_expect_success LIVE 'record --switch-events' '
