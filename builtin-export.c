@@ -100,7 +100,10 @@ int cmd_export(int argc, char **argv)
 {
 	struct export_command command = { 0 };
 	struct error err;
+	int failed;
 
 	cli__parse(&export_argp, "kmperf export", argc, argv, &command);
-	return run_export(&command, &err) ? cli__fail(&err) : EXIT_SUCCESS;
+	failed = run_export(&command, &err);
+	input_options__exit(&command.input);
+	return failed ? cli__fail(&err) : EXIT_SUCCESS;
 }

@@ -9,6 +9,7 @@
 #include "util/cli/record-run.h"
 #include "util/kmem/leaks.h"
 #include "util/kmem/suppressions.h"
+#include "util/session/span.h"
 
 #define EXIT_LEAKS 3
 #define EXIT_OPEN 4
@@ -154,13 +155,35 @@ static int judge(const struct leaks_command *command, const struct leaks_outcome
 	return outcome->blind ? EXIT_OPEN : EXIT_SUCCESS;
 }
 
+/* An object from before the span may have been freed on a CPU whose ring has lost that. */
+static struct analysis *open_common_span(struct leaks_command *command, struct error *err)
+{
+	struct time_range *time = &command->input.session.time;
+	struct analysis *analysis =
+		books__open_recording(&command->input, command->query.allocators, err);
+	AUTO(session__delete_p) struct session *trial = NULL;
+	u64 start;
+
+	if (!analysis || !session__was_overwritten(analysis->session))
+		return analysis;
+	trial = input__open(&command->input, err);
+	if (!trial || session__find_common_start(trial, &start, err)) {
+		books__delete(&analysis->books);
+		return NULL;
+	}
+	time->start = MAX(time->start, start);
+	strlist__addf(&analysis->warnings,
+		      "only the last %s are judged, which the rings of all CPUs cover",
+		      text__duration(trial->last_time - MIN(start, trial->last_time)).text);
+	return analysis;
+}
+
 static int analyse(struct leaks_command *command)
 {
 	const struct leaks_options leaks = { &command->query.query, command->min_age };
 	AUTO(report__exit) struct report report = { 0 };
 	struct error err;
-	struct analysis *analysis =
-		books__open_recording(&command->input, command->query.allocators, &err);
+	struct analysis *analysis = open_common_span(command, &err);
 	AUTO(books__delete_p) struct books *books = analysis ? &analysis->books : NULL;
 	struct leaks_outcome outcome;
 

@@ -3,7 +3,7 @@
 #include "builtin.h"
 #include "util/cli/config.h"
 #include "util/cli/kmem-options.h"
-#include "util/cli/record-run.h"
+#include "util/cli/record-options.h"
 
 enum {
 	OPT_FOR_STAT = 0x100,
@@ -93,5 +93,5 @@ int cmd_kmem_record(int argc, char **argv)
 	if (!args.choice.allocators)
 		args.choice.allocators = BIT(preferred);
 	options.plan.kmem = &args.choice;
-	return record__run(&options.plan, options.quiet, NULL);
+	return record_options__run(&options);
 }

@@ -74,6 +74,7 @@ static int cmd_kmem_stat(int argc, char **argv)
 	cli__parse(&stat_command_argp, "kmperf kmem stat", argc, argv, &command);
 	failed = run_stat(&command, &err);
 	stat_arguments__exit(&command.stat);
+	input_options__exit(&command.input);
 	return failed ? cli__fail(&err) : EXIT_SUCCESS;
 }
 

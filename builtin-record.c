@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* kmperf record: any events, to a perf.data. */
 #include "builtin.h"
-
-#include "util/cli/record-run.h"
+#include "util/cli/record-options.h"
 
 int cmd_record(int argc, char **argv)
 {
 	const struct argp argp = {
 		.options = record_argp.options,
 		.parser = record_argp.parser,
+		.children = record_argp.children,
 		.args_doc = "[[--] COMMAND [ARG...]]",
 		.doc = "Record events to a perf.data file: those of COMMAND, or of the whole "
 		       "machine until Ctrl-C."
@@ -22,5 +22,5 @@ int cmd_record(int argc, char **argv)
 	if (options.events.nr ? record_options__add_events(&options, &err)
 			      : record_options__add_default_event(&options, &err))
 		return cli__fail(&err);
-	return record__run(&options.plan, options.quiet, NULL);
+	return record_options__run(&options);
 }

@@ -144,5 +144,6 @@ int cmd_report(int argc, char **argv)
 	cli__parse(&report_argp, "kmperf report", argc, argv, &command);
 	failed = run_report(&command, &err);
 	profile_options__exit(&command.profile.options);
+	input_options__exit(&command.input);
 	return failed ? cli__fail(&err) : EXIT_SUCCESS;
 }

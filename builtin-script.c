@@ -161,5 +161,6 @@ int cmd_script(int argc, char **argv)
 	cli__parse(&script_argp, "kmperf script", argc, argv, &command);
 	failed = run_script(&command, &err);
 	script_options__exit(&command.script);
+	input_options__exit(&command.input);
 	return failed ? cli__fail(&err) : EXIT_SUCCESS;
 }

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 
 #define READ_SIZE (64 * KIB)
 
@@ -50,4 +51,16 @@ int file__write_all(int fd, const void *data, size_t size)
 		size -= (size_t)put;
 	}
 	return 0;
+}
+
+static int remove_entry(const char *path, const struct stat *st UNUSED, int kind UNUSED,
+			struct FTW *place UNUSED)
+{
+	remove(path);
+	return 0;
+}
+
+void file__remove_tree(const char *path)
+{
+	nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }

@@ -11,3 +11,5 @@ int file__read(const char *path, size_t limit, struct buffer *out, struct error 
 char *file__first_line(const char *path);
 /* Returns -1 with errno set unless every byte was written. */
 int file__write_all(int fd, const void *data, size_t size);
+/* Removes what it can of a file or folder, and follows no symbolic link. */
+void file__remove_tree(const char *path);

@@ -36,6 +36,17 @@ static inline struct map_slot *map__slot(const struct map *map, u64 key)
 	return &map->slots[i];
 }
 
+/* Declares `slot` as each that is in use, in no particular order. */
+#define map__for_each(slot, map)                                                                   \
+	for (struct map_slot * (slot) = (map)->slots;                                              \
+	     (slot) && (slot) <= (map)->slots + (map)->mask; (slot)++)                             \
+		if ((slot)->value)
+
+static inline void *map_slot__pointer(const struct map_slot *slot)
+{
+	return (void *)(uintptr_t)slot->value;
+}
+
 /* Returns 0 for a key that is not there. */
 static inline u64 map__get(const struct map *map, u64 key)
 {

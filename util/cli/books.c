@@ -119,6 +119,8 @@ struct books *books__open(struct input_options *options, const struct snapshot_o
 	struct recognition what;
 	struct stat st;
 
+	if (input__has_pieces(options))
+		return open_recording(options, snapshot->allocators, err);
 	/* The reader has the best words for a file that is missing. */
 	if (!is_stdin && (stat(path, &st) || (S_ISDIR(st.st_mode) && holds_recording(path))))
 		return open_recording(options, snapshot->allocators, err);

@@ -2,6 +2,7 @@
 #include "util/cli/input.h"
 
 #include "util/base/text.h"
+#include "util/data/pieces.h"
 #include "util/data/reader.h"
 #include "util/session/borrow.h"
 
@@ -55,6 +56,11 @@ static error_t parse_input(int key, char *arg, struct argp_state *state)
 		return 0;
 	case 'i':
 		options->path = arg;
+		vec__push(&options->paths, arg);
+		/* As a shell expands `-i perf.data.*`. */
+		while (pieces__is_name(arg) && state->next < state->argc &&
+		       pieces__is_name(state->argv[state->next]))
+			vec__push(&options->paths, state->argv[state->next++]);
 		return 0;
 	case OPT_TIME:
 		if (parse_time_range(arg, &options->session.time, &err))
@@ -135,12 +141,32 @@ int input__keep(struct input_options *options, struct stream *in, struct error *
 void input_options__exit(struct input_options *options)
 {
 	stream__delete(steal(options->copy));
+	vec__exit(&options->paths);
+}
+
+static bool find_pieces(const struct input_options *options, struct strlist *paths)
+{
+	if (options->paths.nr < 2)
+		return !options->copy && pieces__find(input__path(options), paths);
+	vec__for_each(path, &options->paths)
+		strlist__add(paths, *path);
+	return true;
+}
+
+bool input__has_pieces(const struct input_options *options)
+{
+	AUTO(strlist__exit) struct strlist paths = { 0 };
+
+	return find_pieces(options, &paths);
 }
 
 static struct source *open_source(const struct input_options *options, struct error *err)
 {
 	AUTO_FREE char *again = options->copy ? stream__path_again(options->copy) : NULL;
+	AUTO(strlist__exit) struct strlist pieces = { 0 };
 
+	if (find_pieces(options, &pieces))
+		return pieces__open(&pieces, options->paths.nr > 1, err);
 	return again ? reader__open_as(again, stream__name(options->copy), err)
 		     : reader__open(input__path(options), err);
 }

@@ -9,6 +9,7 @@
 struct input_options {
 	const char
 		*path; /* NULL: perf.data, or standard input if that is a pipe and there is none */
+	VEC(const char *) paths;	   /* all that were given, if they are pieces of one run */
 	struct symbol_options first_given; /* where an option was given twice, as for a diff */
 	const char *formats_from;
 	bool verbose;
@@ -28,9 +29,11 @@ const char *input__path(const struct input_options *options);
  * input__open() reads that, as often as it is asked, even if it is a pipe.
  */
 int input__keep(struct input_options *options, struct stream *in, struct error *err);
-/* Needed only after input__keep(). */
+
 void input_options__exit(struct input_options *options);
 
+/* Whether the input is several pieces of one run. */
+bool input__has_pieces(const struct input_options *options);
 /* The options must outlive the session. */
 struct session *input__open(struct input_options *options, struct error *err);
 /* With --verbose, says on standard error where the symbols came from. */

@@ -82,7 +82,7 @@ static struct picture *take_picture(struct watch *watch, u64 now)
 	u64 interval = now - watch->last;
 	struct error ignored;
 
-	meminfo__read(&meminfo, &ignored);
+	meminfo__read(&meminfo, "/proc/meminfo", &ignored);
 	watch->last = now;
 	return monitor__picture(&watch->monitor, interval, &meminfo);
 }

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/cli/record-options.h"
 
+#include "util/cli/flight-options.h"
+#include "util/cli/record-run.h"
+
 #include <limits.h>
 
 #define LARGEST_RING GIB
@@ -12,6 +15,7 @@ enum {
 	OPT_DURATION,
 	OPT_DRAIN_THREADS,
 	OPT_SWITCH_EVENTS,
+	OPT_CONTROL,
 };
 
 static const struct argp_option option_table[] = {
@@ -32,6 +36,9 @@ static const struct argp_option option_table[] = {
 	{ "pid", 'p', "PIDS", 0, "These processes, their threads and new children" },
 	{ "cpu", 'C', "CPUS", 0, "Only these CPUs, such as 0,2-3" },
 	{ "duration", OPT_DURATION, "TIME", 0, "Stop after this long, such as 10, 500ms or 5m" },
+	{ "delay", 'D', "MSEC", 0,
+	  "Start the events this much later; with -1, on the command 'enable'" },
+	{ "control", OPT_CONTROL, "CHANNEL", 0, "Take commands from fifo:CTL[,ACK] or fd:N[,M]" },
 	{ NULL, 0, NULL, 0, "Output:", 12 },
 	{ "output", 'o', "FILE", 0,
 	  "Write to FILE (default: perf.data); an existing one becomes FILE.old. '-' is standard "
@@ -127,6 +134,16 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		plan->output = "perf.data";
+		state->child_inputs[0] = &options->flight;
+		break;
+	case 'D':
+		plan->delay = !strcmp(arg, "-1") ? UNTIL_ENABLED
+			      : !strcmp(arg, "0")
+				      ? 0
+				      : positive(state, "-D", arg, INT_MAX) * NSEC_PER_MSEC;
+		break;
+	case OPT_CONTROL:
+		plan->control = arg;
 		break;
 	case 'e':
 		vec__push(&options->events, (struct event_option){ arg });
@@ -194,7 +211,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	return 0;
 }
 
-const struct argp record_argp = { option_table, parse_option };
+static const struct argp_child children[] = { { &flight_argp, 0, "For long runs:", 13 }, { 0 } };
+
+const struct argp record_argp = { option_table, parse_option, .children = children };
 
 static int add_option_events(struct record_options *options, const struct event_option *option,
 			     struct error *err)
@@ -237,8 +256,19 @@ int record_options__add_default_event(struct record_options *options, struct err
 	return 0;
 }
 
+int record_options__run(struct record_options *options)
+{
+	AUTO(flight__exit) struct flight flight;
+	struct error err;
+
+	if (flight__init(&flight, &options->flight, &options->plan, &err))
+		return cli__fail(&err);
+	return record__run(&options->plan, options->quiet, NULL);
+}
+
 void record_options__exit(struct record_options *options)
 {
+	triggers__exit(&options->flight.triggers);
 	vec__for_each(option, &options->events)
 		free(option->filter);
 	vec__exit(&options->events);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "util/cli/cli.h"
-#include "util/live/recorder.h"
+#include "util/flight/flight.h"
 
 /* One -e, with the --filter options that followed it. */
 struct event_option {
@@ -18,6 +18,7 @@ struct record_options {
 	char *leading_filter;	   /* what came before any -e */
 	bool stacks;
 	bool quiet;
+	struct flight_options flight;
 };
 
 /* A child parser. Its input is a zeroed struct record_options. It takes the command too. */
@@ -27,4 +28,6 @@ extern const struct argp record_argp;
 int record_options__add_events(struct record_options *options, struct error *err);
 /* Adds cycles, for which cpu-clock stands in where the machine cannot sample them. */
 int record_options__add_default_event(struct record_options *options, struct error *err);
+/* Prints any error, and returns the exit status. */
+int record_options__run(struct record_options *options);
 void record_options__exit(struct record_options *options);

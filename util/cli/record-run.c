@@ -52,6 +52,12 @@ static void erase_progress(const struct progress_line *line)
 
 static void show_warnings(struct recorder *rec)
 {
+	vec__for_each(line, &rec->news) {
+		AUTO_FREE char *shown = text__printable(*line);
+
+		fprintf(stderr, "%s%s\n", owns_terminal() ? ERASE_LINE : "", shown);
+	}
+	strlist__exit(&rec->news);
 	cli__warn(&rec->warnings);
 	strlist__exit(&rec->warnings);
 }
@@ -61,8 +67,10 @@ static void show_result(struct recorder *rec, bool quiet)
 	struct record_progress end = recorder__progress(rec);
 	AUTO_FREE char *figures = describe(&end), *path = text__printable(rec->plan->output);
 
+	show_warnings(rec);
 	if (!quiet)
-		fprintf(stderr, "[ kmperf record: wrote %s: %s, in %s ]\n", path, figures,
+		fprintf(stderr, "[ kmperf record: wrote %s%s: %s, in %s ]\n", path,
+			rec->plan->tap && rec->plan->tap->in_pieces ? ".*" : "", figures,
 			text__duration(end.elapsed).text);
 	if (end.lost > rec->kmem.lost && !rec->writer.failure)
 		strlist__addf(&rec->warnings,

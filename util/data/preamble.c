@@ -101,10 +101,16 @@ static void take_note(struct scan *scan, struct record record)
 	if (!note__peek(record, &kind, &time))
 		return;
 	scan->source->early_notes |= kind < 64 ? BIT(kind) : 0;
-	if (!scan->source->incomplete || kind != NOTE_FEATURE ||
+	if ((kind != NOTE_PIECE && (!scan->source->incomplete || kind != NOTE_FEATURE)) ||
 	    note_reader__add(&scan->notes, record, &ignored) <= 0)
 		return;
 	c = cursor__over(note->payload.at, note->payload.nr, record.body.swap);
+	if (kind == NOTE_PIECE) {
+		scan->source->piece.run = cursor__u64(&c);
+		scan->source->piece.number = cursor__u64(&c);
+		scan->source->piece.after_gap = cursor__u64(&c);
+		return;
+	}
 	bit = cursor__u64(&c);
 	feature__read(scan->source, bit, c, scan->offset);
 }

@@ -32,6 +32,7 @@ void packer__describe(const struct packer *packer, struct feature_set *features)
 	/* The version is 0, and so is the ratio, which is not known at the start. */
 	const u32 body[] = { 0, COMPRESSION_ZSTD, (u32)packer->level, 0, LARGEST_OUTPUT };
 
+	features->body[FEATURE_COMPRESSED].nr = 0;
 	buffer__put(&features->body[FEATURE_COMPRESSED], body, sizeof(body));
 }
 

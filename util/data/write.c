@@ -343,7 +343,8 @@ int writer__finish(struct writer *writer, const struct buffer *last, struct feat
 	AUTO(buffer__exit) struct buffer ending = { 0 };
 
 	put_packed(writer, 0);
-	worker__exit(&writer->syncer);
+	if (writer->syncer.running)
+		worker__wait(&writer->syncer, 0);
 	writer->failure = writer->failure ?: writer->sync_failure;
 	if (!writer->file.stream)
 		return finish_file(writer, last, features, err);
@@ -351,6 +352,17 @@ int writer__finish(struct writer *writer, const struct buffer *last, struct feat
 	written__mark(&ending, RECORD_FINISHED_ROUND);
 	put_plain(writer, &ending);
 	return 0;
+}
+
+int writer__reopen(struct writer *writer, const char *path, struct error *err)
+{
+	outfile__exit(&writer->file);
+	writer->tally = (struct writer_tally){ 0 };
+	writer->samples_given = writer->marks.nr = 0;
+	writer->name_synced = false;
+	if (writer->packer.stream)
+		ZSTD_CCtx_reset(writer->packer.stream, ZSTD_reset_session_only);
+	return outfile__open(&writer->file, path, err);
 }
 
 void writer__exit(struct writer *writer)

@@ -66,6 +66,8 @@ void writer__tick(struct writer *writer, u64 now);
  */
 int writer__finish(struct writer *writer, const struct buffer *last, struct feature_set *features,
 		   struct error *err);
+/* After that, begins another file with the same threads; writer__put_events() comes next. */
+int writer__reopen(struct writer *writer, const char *path, struct error *err);
 void writer__exit(struct writer *writer);
 
 /* Samples that were given to the writer and are not in the file. */

@@ -25,13 +25,23 @@ enum note_kind {
 	NOTE_SAMPLING = 10, /* u64 S: of slab and pages, one allocation of B bytes in max(1, S / B)
 			       is there */
 	NOTE_MODULE_STARTED = 11, /* the name of a module whose init code is now gone */
+	NOTE_SKIPPED = 12,	  /* u64: how many lost events a BPF program never got to sample */
+	NOTE_PIECE = 13,	  /* a struct piece_mark */
+	NOTE_CHECKPOINT =
+		14, /* earlier samples, each after NOTE_NAME_SIZE bytes of its task's name */
+};
+
+#define NOTE_NAME_SIZE 16
+
+struct piece_mark {
+	u64 run;       /* random; 0 if the file is no piece */
+	u64 number;    /* from 1 */
+	u64 after_gap; /* 1 if events since the piece before were overwritten */
 };
 
 /* The tags of NOTE_CAVEAT that a reader acts on. */
 #define CAVEAT_SILENT "silent" /* frees in bulk and by kfree_rcu were not recorded */
 #define CAVEAT_GAP "gap"       /* some frees were not recorded, for another reason */
-#define CAVEAT_SKIPPED                                                                             \
-	"skipped" /* begins with how many of the lost events were before any sampling */
 #define CAVEAT_CHOSEN "chosen" /* only some allocations were recorded, but all their frees */
 
 struct note {

@@ -52,3 +52,13 @@ struct chunk_entry source__classify_other(const struct source *source, const u8 
 	entry.time = trailer.time == UINT64_MAX ? 0 : trailer.time;
 	return entry;
 }
+
+void source__take_description(struct source *source, struct source *from)
+{
+	source->swap = from->swap;
+	source->env = from->env;
+	source->evlist = from->evlist;
+	source->early_notes = from->early_notes;
+	from->env = (struct env){ 0 };
+	from->evlist = (struct evlist){ 0 };
+}

@@ -4,6 +4,7 @@
 
 #include "util/base/buffer.h"
 #include "util/event/evsel.h"
+#include "util/event/note.h"
 
 /* Readable bytes after a chunk's last record, so that a field of any width is one 8-byte load. */
 #define CHUNK_SLACK 8
@@ -39,7 +40,8 @@ struct source {
 	 * another. */
 	struct buffer landmarks;
 	u64 early_notes; /* a BIT() for each kind of note before the first sample */
-			 /* Why the features are missing, if they are: "is cut short: ..." */
+	struct piece_mark piece;
+	/* Why the features are missing, if they are: "is cut short: ..." */
 	char *incomplete;
 	/* While reading, only `read` may touch these. */
 	struct strlist warnings;
@@ -55,6 +57,9 @@ struct source {
 
 void source__delete(struct source *source);
 DEFINE_AUTO(struct source, source__delete)
+
+/* Moves what is known of the machine and the events to a source that has none of it yet. */
+void source__take_description(struct source *source, struct source *from);
 
 void chunk__exit(struct chunk *chunk);
 /* Empties a chunk and keeps its memory. */

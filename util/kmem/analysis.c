@@ -151,6 +151,7 @@ static int feed(struct analysis *analysis, struct error *err)
 		.record = analysis->guest.record ? on_record : NULL, .note = on_note,
 		.time = analysis->before_time ? before_sample : NULL
 	};
+	analysis->session->replays = true;
 	if (session__run(analysis->session, err))
 		return -1;
 	reconciliation__teach(&analysis->reconciliation);

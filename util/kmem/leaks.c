@@ -193,9 +193,9 @@ static void add_section(struct hunt *hunt, enum allocator a, struct report *repo
 static u64 lost_that_matter(const struct analysis *analysis)
 {
 	const struct ledger *slab = &analysis->books.ledgers[ALLOCATOR_SLAB];
-	const char *caveat = caveats__find(analysis->session, CAVEAT_SKIPPED);
+
 	u64 lost = coverage__lost(&analysis->session->coverage);
-	u64 skipped = caveat && slab->sample_size ? MIN(strtoull(caveat, NULL, 10), lost) : 0;
+	u64 skipped = slab->sample_size ? MIN(analysis->session->coverage.skipped, lost) : 0;
 	double chance =
 		(double)analysis->slab.events / MAX(2.0 * (double)slab->total.tally.allocations, 1);
 

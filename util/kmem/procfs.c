@@ -41,11 +41,11 @@ bool meminfo__add_line(struct meminfo *meminfo, const char *line)
 	return true;
 }
 
-int meminfo__read(struct meminfo *meminfo, struct error *err)
+int meminfo__read(struct meminfo *meminfo, const char *path, struct error *err)
 {
 	AUTO(buffer__exit) struct buffer text = { 0 };
 
-	if (file__read("/proc/meminfo", MIB, &text, err))
+	if (file__read(path, MIB, &text, err))
 		return -1;
 	for (char *rest = buffer__string(&text), *line; (line = strsep(&rest, "\n"));)
 		meminfo__add_line(meminfo, line);

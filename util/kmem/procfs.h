@@ -16,8 +16,8 @@ struct meminfo {
 void meminfo__exit(struct meminfo *meminfo);
 /* "SUnreclaim:  12848 kB", or "nr_descendants 3". False if the line is neither. */
 bool meminfo__add_line(struct meminfo *meminfo, const char *line);
-/* That of the running kernel. */
-int meminfo__read(struct meminfo *meminfo, struct error *err);
+/* /proc/meminfo, or /proc/vmstat. */
+int meminfo__read(struct meminfo *meminfo, const char *path, struct error *err);
 s64 meminfo__get(const struct meminfo *meminfo, const char *name);
 
 struct slabinfo_row {

@@ -134,10 +134,16 @@ int capture__watch(struct capture *capture, int fd, struct error *err)
 	return watch(capture, fd, NOT_AN_EVENT, err);
 }
 
+void capture__unwatch(struct capture *capture, int fd)
+{
+	epoll_ctl(capture->epoll, EPOLL_CTL_DEL, fd, NULL);
+}
+
 int capture__open(struct capture *capture, const struct capture_config *config, struct error *err)
 {
 	*capture = (struct capture){ .round_share = MAX(ROUND_SIZE / config->target->cpus.nr,
-							SMALLEST_RING) };
+							SMALLEST_RING),
+				     .horizon = UINT64_MAX };
 	perf_event__raise_limits();
 	capture->epoll = epoll_create1(EPOLL_CLOEXEC);
 	if (capture->epoll < 0)
@@ -191,7 +197,7 @@ void capture__enable(const struct capture *capture)
 void capture__disable(const struct capture *capture)
 {
 	vec__for_each(event, &capture->events)
-		live_event__disable(event);
+		live_event__switch(event, false);
 }
 
 bool capture__wait(struct capture *capture, int timeout_ms)

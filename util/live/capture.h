@@ -23,6 +23,7 @@ struct capture {
 	VEC(struct cpu_ring) rings;    /* by CPU number */
 	size_t round_share;	       /* what one ring may add to a round */
 	size_t watched;		       /* descriptors whose tasks are still alive */
+	u64 horizon;		       /* later records are left in the rings */
 	int epoll;
 };
 
@@ -38,6 +39,7 @@ void capture__disable(const struct capture *capture);
 
 /* Makes capture__wait() return also when `fd` is readable. */
 int capture__watch(struct capture *capture, int fd, struct error *err);
+void capture__unwatch(struct capture *capture, int fd);
 /* Sleeps until a ring wants draining. False once every recorded task has exited. */
 bool capture__wait(struct capture *capture, int timeout_ms);
 /* Begins a pass: notes what the rings hold now. */

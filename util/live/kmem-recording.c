@@ -154,16 +154,14 @@ static void watch_cpus(struct kmem_recording *k)
 	online = before;
 }
 
-static void count_losses(struct kmem_recording *k, bool last)
+static void count_losses(struct kmem_recording *k)
 {
-	u64 skipped = hooks__skipped(&k->hooks);
+	u64 skipped = hooks__skipped(&k->hooks), more = skipped - k->skipped;
 
-	k->lost = hooks__lost(&k->hooks) + skipped;
-	if (skipped && last)
-		strlist__addf(&k->caveats,
-			      CAVEAT_SKIPPED ": %llu of the lost events came in an interrupt while "
-					     "a BPF program ran, and the kernel skipped them",
-			      skipped);
+	if (skipped > k->skipped)
+		note__write(k->out, NOTE_SKIPPED, 0, &more, sizeof(more));
+	k->skipped = MAX(skipped, k->skipped);
+	k->lost = hooks__lost(&k->hooks) + k->skipped;
 }
 
 void kmem_recording__tick(struct kmem_recording *k, u64 now, bool last)
@@ -173,7 +171,7 @@ void kmem_recording__tick(struct kmem_recording *k, u64 now, bool last)
 
 	if (last || now >= k->next_look) {
 		k->next_look = now + LOOK_INTERVAL;
-		count_losses(k, last);
+		count_losses(k);
 		watch_cpus(k);
 		note_caveats(k, now);
 	}

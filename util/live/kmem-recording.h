@@ -16,7 +16,8 @@ struct kmem_recording {
 	u64 counters_interval;
 	struct cpulist watched; /* online at the last look */
 	bool has_gap;
-	u64 lost; /* events that no ring counts */
+	u64 skipped; /* of those below */
+	u64 lost;    /* events that no ring counts */
 };
 
 /* Adds the events. */

@@ -48,6 +48,7 @@ static void set_sampling(struct perf_event_attr *attr, const struct sampling *sa
 	bool tracepoint = spec->format;
 	enum stack_depth stacks = spec->stacks;
 
+	attr->enable_on_exec &= !sampling->delayed;
 	if (sampling->period) {
 		attr->sample_period = sampling->period;
 	} else if (sampling->frequency || !tracepoint) {
@@ -173,16 +174,14 @@ void live_event__exit(struct live_event *event)
 
 void live_event__enable(const struct live_event *event)
 {
-	if (event->attr.enable_on_exec)
-		return;
-	vec__for_each(opened, &event->fds)
-		ioctl(opened->fd, PERF_EVENT_IOC_ENABLE, 0);
+	if (!event->attr.enable_on_exec)
+		live_event__switch(event, true);
 }
 
-void live_event__disable(const struct live_event *event)
+void live_event__switch(const struct live_event *event, bool on)
 {
 	vec__for_each(opened, &event->fds)
-		ioctl(opened->fd, PERF_EVENT_IOC_DISABLE, 0);
+		ioctl(opened->fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
 void live_event__index(const struct live_event *event, struct buffer *out)
@@ -202,10 +201,12 @@ u64 live_event__report_losses(const struct live_event *event, struct buffer *out
 		} counts;
 
 		/* Without PERF_FORMAT_LOST the read is short. */
-		if (read(opened->fd, &counts, sizeof(counts)) != sizeof(counts) || !counts.lost)
+		if (read(opened->fd, &counts, sizeof(counts)) != sizeof(counts) ||
+		    counts.lost <= opened->lost)
 			continue;
-		written__lost_samples(out, counts.id, opened->cpu, counts.lost);
-		sum += counts.lost;
+		written__lost_samples(out, counts.id, opened->cpu, counts.lost - opened->lost);
+		sum += counts.lost - opened->lost;
+		opened->lost = counts.lost;
 	}
 	return sum;
 }

@@ -15,6 +15,7 @@ struct sampling {
 	u64 period;
 	u64 frequency;
 	bool raw;
+	bool delayed;  /* not even an exec starts it */
 	bool switches; /* also a record of each context switch */
 };
 
@@ -22,6 +23,7 @@ struct event_fd {
 	int fd;
 	u32 cpu;
 	pid_t tid; /* -1: every task */
+	u64 lost;  /* and reported */
 };
 
 struct live_event {
@@ -50,9 +52,9 @@ void live_event__exit(struct live_event *event);
 
 /* An event that starts with its task's exec is left to do so. */
 void live_event__enable(const struct live_event *event);
-void live_event__disable(const struct live_event *event);
+void live_event__switch(const struct live_event *event, bool on);
 /* Appends ID_INDEX records, which tell a reader what was covered. */
 void live_event__index(const struct live_event *event, struct buffer *out);
-/* Appends a LOST_SAMPLES record for each descriptor that lost any, and returns their sum. */
+/* Appends a LOST_SAMPLES record for each descriptor that has lost more, and returns their sum. */
 u64 live_event__report_losses(const struct live_event *event, struct buffer *out);
 struct written_event live_event__describe(struct live_event *event);

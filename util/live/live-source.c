@@ -99,11 +99,7 @@ static int take_opening(struct live_source *live, struct error *err)
 			buffer__put(&live->written, record, record__at(record, false).size);
 		}
 	}
-	live->source.env = head->env;
-	live->source.evlist = head->evlist;
-	live->source.early_notes = head->early_notes;
-	head->env = (struct env){ 0 };
-	head->evlist = (struct evlist){ 0 };
+	source__take_description(&live->source, head);
 	return got;
 }
 
@@ -132,7 +128,7 @@ void live_source__pause(struct source *source, bool paused)
 
 	/* The last is the tracker. */
 	for (size_t i = 0; i + 1 < capture->events.nr; i++)
-		(paused ? live_event__disable : live_event__enable)(&capture->events.at[i]);
+		live_event__switch(&capture->events.at[i], !paused);
 }
 
 bool live_source__outlived(struct source *source)

@@ -3,6 +3,7 @@
 
 #include "util/data/write-record.h"
 #include "util/event/note.h"
+#include "util/live/commands.h"
 #include "util/live/machine-facts.h"
 #include "util/live/perf-event.h"
 #include "util/live/self.h"
@@ -43,23 +44,39 @@ static int open_capture(struct recorder *rec, struct error *err)
 			      "sampling at %llu Hz, the most that sysctl "
 			      "kernel.perf_event_max_sample_rate allows",
 			      highest);
-	if (capture__open(&rec->capture, &config, err))
+	if (capture__open(&rec->capture, &config, err) ||
+	    (plan->control && capture__watch(&rec->capture, rec->control.fd, err)))
 		return -1;
 	return capture__watch(&rec->capture, rec->signals.fd, err);
 }
 
-/* Writes the events, and gathers the features that are known before recording. */
+/* The caller frees them. */
+static struct written_event *written_events(struct recorder *rec)
+{
+	struct written_event *events = xcalloc(rec->capture.events.nr, sizeof(*events));
+
+	for (size_t i = 0; i < rec->capture.events.nr; i++)
+		events[i] = live_event__describe(&rec->capture.events.at[i]);
+	return events;
+}
+
+int recorder__put_events(struct recorder *rec, struct error *err)
+{
+	AUTO_FREE struct written_event *events = written_events(rec);
+
+	return writer__put_events(&rec->writer, events, rec->capture.events.nr, err);
+}
+
+/* Gathers the features that are known before recording. */
 static int describe_events(struct recorder *rec, struct error *err)
 {
 	AUTO(tracing_texts__exit) struct tracing_texts texts = { 0 };
+	AUTO_FREE struct written_event *events = written_events(rec);
 	size_t nr = rec->capture.events.nr;
-	AUTO_FREE struct written_event *events = xcalloc(nr, sizeof(*events));
 	bool tracepoints = false;
 
-	for (size_t i = 0; i < nr; i++) {
-		events[i] = live_event__describe(&rec->capture.events.at[i]);
+	for (size_t i = 0; i < nr; i++)
 		tracepoints |= events[i].format != NULL;
-	}
 	if (tracepoints) {
 		if (tracepoints__read_texts(&texts, err))
 			return -1;
@@ -67,7 +84,17 @@ static int describe_events(struct recorder *rec, struct error *err)
 	}
 	feature_set__events(&rec->features, events, nr);
 	machine_facts__add(&rec->features, LIVE_CLOCK);
-	return writer__put_events(&rec->writer, events, nr, err);
+	return 0;
+}
+
+static void write_records(struct recorder *rec)
+{
+	struct recorder_tap *tap = rec->plan->tap;
+
+	if (tap)
+		tap->append(tap, &rec->records);
+	else
+		writer__append(&rec->writer, &rec->records, &rec->features);
 }
 
 /* Closes the pending records with a mark, and writes them. */
@@ -76,9 +103,9 @@ static void write_round(struct recorder *rec)
 	written__mark(&rec->records, RECORD_FINISHED_ROUND);
 	mapped_files__note(&rec->mapped, &rec->records);
 	/* The reader of a pipe needs an id before the samples; a file can wait for the end. */
-	if (rec->writer.file.stream)
+	if (!rec->plan->tap && rec->writer.file.stream)
 		mapped_files__add_build_ids(&rec->mapped, &rec->features);
-	writer__append(&rec->writer, &rec->records, &rec->features);
+	write_records(rec);
 }
 
 static bool samples_kernel(const struct capture *capture)
@@ -107,7 +134,9 @@ static int write_opening(struct recorder *rec, struct error *err)
 	written__mark(&rec->records, RECORD_FINISHED_INIT);
 	mapped_files__note(&rec->mapped, &rec->records);
 	mapped_files__add_build_ids(&rec->mapped, &rec->features);
-	result = writer__put_opening(&rec->writer, &rec->features, &rec->records, err);
+	result = rec->plan->tap
+			 ? rec->plan->tap->open(rec->plan->tap, rec, err)
+			 : writer__put_opening(&rec->writer, &rec->features, &rec->records, err);
 	rec->records.nr = 0;
 	return result;
 }
@@ -130,14 +159,16 @@ static int open_output(struct recorder *rec, struct error *err)
 /* After the command is forked, which is to inherit neither threads nor priority. */
 static int start_threads(struct recorder *rec, struct record_plan *plan, struct error *err)
 {
-	struct worker *workers[MAX_DRAIN_THREADS + 3] = { &rec->writer.packer.worker,
+	struct worker *workers[MAX_DRAIN_THREADS + 4] = { &rec->writer.packer.worker,
 							  &rec->writer.syncer };
 
 	if (getpriority(PRIO_PROCESS, 0) > DRAINING_NICE)
 		setpriority(PRIO_PROCESS, 0, DRAINING_NICE);
 	for (size_t i = 0; i < MAX_DRAIN_THREADS; i++)
 		workers[i + 2] = &rec->drain.shares[i].worker;
-	if (writer__start(&rec->writer, plan->compression, err) ||
+	workers[MAX_DRAIN_THREADS + 2] = plan->tap ? &plan->tap->worker : NULL;
+	if ((plan->tap && worker__start(&plan->tap->worker, err)) ||
+	    writer__start(&rec->writer, plan->compression, err) ||
 	    drain__start(&rec->drain, plan->drain_threads, rec->target.cpus.nr, err))
 		return -1;
 	return self__exclude(&plan->events, workers, err);
@@ -147,17 +178,22 @@ int recorder__start(struct recorder *rec, struct record_plan *plan, struct error
 {
 	*rec = (struct recorder){ .plan = plan, .signals.fd = -1 };
 	rec->kmem = (struct kmem_recording){ plan->kmem, &rec->records, &rec->warnings };
-	if (open_output(rec, err) ||
+	plan->sampling.delayed = rec->waiting = plan->delay;
+	if ((plan->control && control__open(&rec->control, plan->control, err)) ||
+	    open_output(rec, err) ||
 	    (plan->command &&
 	     workload__prepare(&rec->workload, plan->command, plan->manner, &rec->signals, err)) ||
 	    choose_target(rec, err) || kmem_recording__prepare(&rec->kmem, &plan->events, err) ||
 	    start_threads(rec, plan, err) || open_capture(rec, err) || describe_events(rec, err) ||
-	    write_opening(rec, err))
+	    recorder__put_events(rec, err) || write_opening(rec, err))
 		return -1;
 	if (signals__take(&rec->signals))
 		return error__set(err, "interrupted before recording began");
 	rec->started = clock__nsec(LIVE_CLOCK);
-	capture__enable(&rec->capture);
+	if (rec->waiting)
+		recorder__switch_events(rec, "", false);
+	else
+		capture__enable(&rec->capture);
 	hooks__start(&rec->kmem.hooks);
 	if (plan->command && workload__start(&rec->workload, err))
 		return -1;
@@ -180,6 +216,10 @@ static void report_hook_losses(struct recorder *rec)
 /* The writer remembers a failure, and goes on counting the samples that it cannot keep. */
 static void drain(struct recorder *rec)
 {
+	/* What was timed before the look is in a ring, or is under way and has had no effect yet.
+	 */
+	if (rec->plan->tap)
+		rec->capture.horizon = rec->stopped ? UINT64_MAX : clock__nsec(LIVE_CLOCK);
 	capture__look(&rec->capture);
 	kernel_notes__update(&rec->kernel);
 	kmem_recording__tick(&rec->kmem, clock__nsec(LIVE_CLOCK), rec->stopped);
@@ -188,7 +228,7 @@ static void drain(struct recorder *rec)
 		write_round(rec);
 	/* Notes alone make no round: its mark would release samples too early. */
 	if (rec->records.nr)
-		writer__append(&rec->writer, &rec->records, &rec->features);
+		write_records(rec);
 }
 
 static u64 elapsed(const struct recorder *rec)
@@ -216,21 +256,34 @@ static bool is_over(struct recorder *rec)
 	return now >= rec->settled_at;
 }
 
+static u64 longest_wait(const struct recorder *rec)
+{
+	u64 due = time_left(rec), spent = elapsed(rec), delay = rec->plan->delay;
+
+	if (rec->waiting)
+		due = MIN(due, delay - MIN(spent, delay));
+	/* Module events that came while others were being described wake nobody again. */
+	return rec->kernel.watch.events.nr
+		       ? 0
+		       : MIN(due / NSEC_PER_MSEC + 1, rec->plan->step_ms ?: STEP_MS);
+}
+
 bool recorder__step(struct recorder *rec)
 {
-	/* Module events that came while others were being described wake nobody again. */
-	u64 timeout = rec->kernel.watch.events.nr ? 0
-						  : MIN(time_left(rec) / NSEC_PER_MSEC + 1,
-							rec->plan->step_ms ?: STEP_MS);
+	struct recorder_tap *tap = rec->plan->tap;
 	/* A command's events close a moment before its exit status can be had. */
-	bool alive = capture__wait(&rec->capture, (int)timeout) || rec->target.on_exec;
+	bool alive = capture__wait(&rec->capture, (int)longest_wait(rec)) || rec->target.on_exec;
 
 	if (signals__take(&rec->signals) || is_over(rec))
 		return false;
-	rec->outlived = !alive || !time_left(rec);
+	if (rec->waiting && elapsed(rec) >= rec->plan->delay)
+		recorder__switch_events(rec, "", true);
+	rec->outlived = !alive || !time_left(rec) || !recorder__obey(rec);
 	if (rec->outlived)
 		return false;
 	drain(rec);
+	if (tap)
+		return tap->tick(tap, clock__nsec(LIVE_CLOCK));
 	writer__tick(&rec->writer, clock__nsec(LIVE_CLOCK));
 	rec->outlived = rec->writer.failure == EPIPE;
 	return !rec->writer.failure;
@@ -245,19 +298,30 @@ static void stop_workload(struct recorder *rec)
 	rec->workload = (struct workload){ .status = EXIT_FAILURE };
 }
 
-int recorder__finish(struct recorder *rec, struct error *err)
+void recorder__report_losses(struct recorder *rec, struct buffer *out)
+{
+	vec__for_each(event, &rec->capture.events)
+		rec->lost_at_end += live_event__report_losses(event, out);
+}
+
+static int finish_file(struct recorder *rec, struct error *err)
 {
 	AUTO(buffer__exit) struct buffer losses = { 0 };
+
+	recorder__report_losses(rec, &losses);
+	mapped_files__add_build_ids(&rec->mapped, &rec->features);
+	return writer__finish(&rec->writer, &losses, &rec->features, err);
+}
+
+int recorder__finish(struct recorder *rec, struct error *err)
+{
+	struct recorder_tap *tap = rec->plan->tap;
 	int result;
 
 	capture__disable(&rec->capture);
 	rec->stopped = clock__nsec(LIVE_CLOCK);
 	drain(rec);
-	vec__for_each(event, &rec->capture.events)
-		rec->lost_at_end += live_event__report_losses(event, &losses);
-
-	mapped_files__add_build_ids(&rec->mapped, &rec->features);
-	result = writer__finish(&rec->writer, &losses, &rec->features, err);
+	result = tap ? tap->finish(tap, err) : finish_file(rec, err);
 	stop_workload(rec);
 	return result;
 }
@@ -268,13 +332,17 @@ int recorder__check(const struct recorder *rec, struct error *err)
 		return 0;
 	return error__set(err,
 			  "cannot write more of '%s': %s; it is readable up to there. Make room, "
-			  "or choose another place with -o",
+			  "or choose another place",
 			  rec->plan->output, strerror(rec->writer.failure));
 }
 
 void recorder__exit(struct recorder *rec)
 {
 	stop_workload(rec);
+	if (rec->plan->tap)
+		worker__exit(&rec->plan->tap->worker);
+	control__exit(&rec->control);
+	strlist__exit(&rec->news);
 	kernel_notes__exit(&rec->kernel);
 	kmem_recording__exit(&rec->kmem);
 	drain__exit(&rec->drain);
@@ -291,7 +359,12 @@ void recorder__exit(struct recorder *rec)
 struct record_progress recorder__progress(const struct recorder *rec)
 {
 	const struct writer *writer = &rec->writer;
+	const struct recorder_tap *tap = rec->plan->tap;
 
+	if (tap)
+		return (struct record_progress){ elapsed(rec), tap->written.samples,
+						 tap->written.bytes,
+						 MAX(tap->written.lost, rec->lost_at_end) };
 	return (struct record_progress){
 		.elapsed = elapsed(rec),
 		.samples = writer->tally.samples,

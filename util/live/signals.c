@@ -6,7 +6,7 @@
 
 int signals__init(struct signals *signals, struct error *err)
 {
-	static const int always[] = { SIGINT, SIGTERM, SIGCHLD, SIGPIPE, SIGXFSZ };
+	static const int always[] = { SIGINT, SIGTERM, SIGUSR2, SIGCHLD, SIGPIPE, SIGXFSZ };
 	struct sigaction hangup;
 	sigset_t set;
 
@@ -29,13 +29,15 @@ void signals__exit(struct signals *signals)
 	signals->fd = -1;
 }
 
-bool signals__take(const struct signals *signals)
+bool signals__take(struct signals *signals)
 {
 	struct signalfd_siginfo info;
 	bool stop = false;
 
-	while (read(signals->fd, &info, sizeof(info)) == sizeof(info))
+	while (read(signals->fd, &info, sizeof(info)) == sizeof(info)) {
+		signals->switch_asked |= info.ssi_signo == SIGUSR2;
 		stop |= info.ssi_signo == SIGINT || info.ssi_signo == SIGTERM ||
 			info.ssi_signo == SIGHUP;
+	}
 	return stop;
 }

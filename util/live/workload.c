@@ -108,7 +108,7 @@ bool workload__has_ended(struct workload *workload)
 	return !workload->pid;
 }
 
-bool workload__stop(struct workload *workload, const struct signals *signals)
+bool workload__stop(struct workload *workload, struct signals *signals)
 {
 	struct pollfd signalled = { .fd = signals->fd, .events = POLLIN };
 

@@ -27,4 +27,4 @@ bool workload__has_ended(struct workload *workload);
  * Ends it: a held child leaves without running; a running one gets SIGTERM and a few
  * seconds, or until another signal comes. False if it is still running then.
  */
-bool workload__stop(struct workload *workload, const struct signals *signals);
+bool workload__stop(struct workload *workload, struct signals *signals);

@@ -72,9 +72,14 @@ void coverage__explain(const struct coverage *coverage, const struct source *sou
 		strlist__addf(warnings, "'%s', offset %llu: %llu damaged record%s left out",
 			      source->name, coverage->first_damaged, coverage->damaged,
 			      text__plural(coverage->damaged));
-	if (lost)
+	if (lost > coverage->skipped)
 		strlist__addf(warnings, "%llu event%s lost (%.2f%%), so figures are incomplete%s",
 			      lost, text__plural(lost),
 			      100.0 * (double)lost / (double)(lost + coverage->samples),
 			      source->is_live ? "" : "; record with a larger -m");
+	if (coverage->skipped)
+		strlist__addf(warnings,
+			      "%llu of the lost events came in an interrupt while a BPF program "
+			      "ran, and the kernel skipped them",
+			      MIN(coverage->skipped, lost));
 }

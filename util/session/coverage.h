@@ -9,6 +9,7 @@ struct coverage {
 	u64 samples;
 	u64 lost_records; /* the sums of LOST and of LOST_SAMPLES, which tell of the same losses */
 	u64 lost_samples;
+	u64 skipped;	   /* of the lost: see NOTE_SKIPPED */
 	u64 late;	   /* samples that came after a later one had been handled */
 	u64 damaged;	   /* records too short for their kind, or of no known event */
 	u64 first_damaged; /* offset */

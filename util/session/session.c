@@ -192,8 +192,11 @@ static bool apply_note(struct session *session, struct record record)
 		if (kernel__note(&session->kernel, note, &ignored))
 			return false;
 	}
+	session->replay_due = kind == NOTE_CHECKPOINT && session->replays;
 	if (kind == NOTE_CAVEAT && session->caveats.nr < MAX_CAVEATS)
 		strlist__addf(&session->caveats, "%.500s", (const char *)note->payload.at);
+	if (kind == NOTE_SKIPPED && note->payload.nr >= sizeof(u64))
+		session->coverage.skipped += (u32)load_u64(note->payload.at, session->source->swap);
 	if (session->observer.note)
 		session->observer.note(session->observer.ctx, note);
 	return true;
@@ -234,6 +237,44 @@ static bool apply(struct session *session, struct record record)
 	}
 }
 
+/* Each sample's task has, for that moment, the name that it had then. */
+static __attribute__((noinline)) int replay(struct session *session, const struct ordered *item,
+					    struct error *err)
+{
+	struct note *note = &session->notes.note;
+	bool swap = session->source->swap;
+	struct cursor c;
+
+	vec__reserve(&note->payload, CHUNK_SLACK);
+	c = cursor__over(note->payload.at, note->payload.nr, swap);
+	session->replay_due = false;
+	while (cursor__left(&c) >= NOTE_NAME_SIZE + RECORD_HEADER_SIZE) {
+		AUTO_FREE char *name =
+			xstrndup((const char *)cursor__take(&c, NOTE_NAME_SIZE), NOTE_NAME_SIZE);
+		u16 size = record__at(c.at, swap).size;
+		const u8 *at = cursor__take(&c, size);
+		struct chunk_entry entry;
+		struct sample sample;
+		struct task *task;
+		const char *now;
+
+		if (!at || size < RECORD_HEADER_SIZE)
+			return note_damage(session, item);
+		entry = source__classify(session->source, at);
+		entry.offset = item->entry->offset;
+		if (!entry.is_sample || entry.evsel == NO_EVSEL ||
+		    !sample__parse(&sample, session->source->evlist.at[entry.evsel], at, swap))
+			return note_damage(session, item);
+		task = tasks__get(&session->tasks, sample.pid, sample.tid);
+		now = task->comm;
+		task->comm = *name ? interner__text(&session->tasks.names, name) : now;
+		if (deliver_sample(session, &(struct ordered){ &entry, at, item->from }, swap, err))
+			return -1;
+		task->comm = now;
+	}
+	return 0;
+}
+
 static int deliver_other(struct session *session, const struct ordered *item, struct error *err)
 {
 	const struct source *source = session->source;
@@ -246,6 +287,8 @@ static int deliver_other(struct session *session, const struct ordered *item, st
 	trailer.time = item->entry->time;
 	if (!apply(session, record))
 		note_damage(session, item);
+	if (session->replay_due && replay(session, item, err))
+		return -1;
 	if (session->follow)
 		session->follow(session->follow_ctx, record);
 	return session->observer.record

@@ -63,10 +63,12 @@ struct session {
 	struct strlist caveats; /* the texts of NOTE_CAVEAT */
 
 	struct observer observer;
+	bool replays; /* the samples of checkpoints are delivered too */
 	/* Set by a resolver, which sees every record but samples before the observer does. */
 	void (*follow)(void *ctx, struct record record);
 	void *follow_ctx;
 	struct note_reader notes;
+	bool replay_due;	     /* their latest is a checkpoint */
 	struct binding *bindings;    /* by evsel */
 	struct map frame_of_address; /* both hold until a module comes or goes */
 	struct map stack_of_chain;

@@ -70,10 +70,10 @@ void tasks__sweep(struct tasks *tasks)
 
 	tasks->by_tid = (struct map){ 0 };
 	tasks->memory = (struct arena){ 0 };
-	for (size_t i = 0; before.by_tid.slots && i <= before.by_tid.mask; i++) {
-		struct task *task = (struct task *)(uintptr_t)before.by_tid.slots[i].value;
+	map__for_each(slot, &before.by_tid) {
+		struct task *task = map_slot__pointer(slot);
 
-		if (!task || !task->comm || task->dead > 1)
+		if (!task->comm || task->dead > 1)
 			continue;
 		task->dead *= 2;
 		*tasks__get(tasks, task->pid, task->tid) = *task;

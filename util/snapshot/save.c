@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glob.h>
 #include <sys/stat.h>
 #include <zlib.h>
@@ -118,12 +117,6 @@ static int save_page_size(const char *folder, struct error *err)
 		       : 0;
 }
 
-static int remove_entry(const char *path, const struct stat *st UNUSED, int type UNUSED,
-			struct FTW *walk UNUSED)
-{
-	return remove(path);
-}
-
 static int fill_and_name(const char *draft, const char *path, struct snapshot_outcome *outcome,
 			 struct error *err)
 {
@@ -151,6 +144,6 @@ int snapshot__save(const char *path, struct snapshot_outcome *outcome, struct er
 		return error__sys(err, "cannot create '%s'", path);
 	if (!fill_and_name(draft, path, outcome, err))
 		return 0;
-	nftw(draft, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+	file__remove_tree(draft);
 	return -1;
 }

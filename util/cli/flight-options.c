@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/cli/flight-options.h"
+
+#include "util/cli/cli.h"
+
+#define SHORTEST_PIECE (100 * NSEC_PER_MSEC)
+
+enum {
+	OPT_OVERWRITE = 0x6100,
+	OPT_SWITCH,
+	OPT_MAX_FILES,
+	OPT_DUMP_WHEN
+};
+
+static const struct argp_option option_table[] = {
+	{ "overwrite", OPT_OVERWRITE, NULL, 0,
+	  "Keep only the latest events in memory (-m for each CPU), and write them at a switch or "
+	  "the end" },
+	{ "switch-output", OPT_SWITCH, "WHEN", OPTION_ARG_OPTIONAL,
+	  "Begin a new piece on SIGUSR2, and after a size (100M) or a time (10m)" },
+	{ "switch-max-files", OPT_MAX_FILES, "N", 0, "Keep only the latest N pieces" },
+	{ "dump-when", OPT_DUMP_WHEN, "CONDITION", 0,
+	  "Switch, and save a snapshot, on 'SUnreclaim>2G', 'MemAvailable<5%', 'Slab+1G' or "
+	  "'oom'" },
+	{ 0 },
+};
+
+/* As in perf, the case of the unit tells a size from a time. */
+static int parse_switch(struct flight_options *options, const char *text, struct error *err)
+{
+	char unit = *text ? text[strlen(text) - 1] : '0';
+
+	if (!strcmp(text, "signal"))
+		return 0;
+	if (strchr("BKMG", unit) && !parse_size(text, &options->size, err) && options->size)
+		return 0;
+	if (strchr("smhd", unit) && !parse_duration(text, &options->time, err) &&
+	    options->time >= SHORTEST_PIECE)
+		return 0;
+	return error__set(
+		err,
+		"'%s' is not 'signal', a size such as 100M, or a time from 100ms up, such as 10m",
+		text);
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct flight_options *options = state->input;
+	struct error err;
+
+	switch (key) {
+	case OPT_OVERWRITE:
+		options->overwrite = true;
+		return 0;
+	case OPT_SWITCH:
+		options->switches = true;
+		if (arg && parse_switch(options, arg, &err))
+			cli__misuse(state, "--switch-output: %s", err.text);
+		return 0;
+	case OPT_MAX_FILES:
+		if (parse_u64(arg, &options->most_files, &err) || !options->most_files)
+			cli__misuse(state, "--switch-max-files: '%s' is not a number from 1 up",
+				    arg);
+		return 0;
+	case OPT_DUMP_WHEN:
+		options->switches = true;
+		if (triggers__add(&options->triggers, arg, &err))
+			cli__misuse(state, "--dump-when: %s", err.text);
+		return 0;
+	case ARGP_KEY_END:
+		if (options->most_files && !options->switches)
+			cli__misuse(state,
+				    "--switch-max-files needs --switch-output or --dump-when");
+		if (options->overwrite && options->size)
+			cli__misuse(state,
+				    "with --overwrite nothing is written before a switch, so no "
+				    "size is reached; give a time, or size the pieces with -m");
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+const struct argp flight_argp = { option_table, parse_option };

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/data/pieces.h"
+
+#include "util/base/parse.h"
+#include "util/base/text.h"
+#include "util/data/reader.h"
+
+#include <glob.h>
+#include <sys/stat.h>
+
+#define STAMP_DIGITS 16
+#define MOST_PIECES 100000
+
+struct piece {
+	char *path;
+	struct piece_mark mark;
+	u64 began; /* the run did, by the wall clock */
+	u64 size;
+};
+
+struct chain {
+	struct source source;
+	VEC(struct piece) pieces;
+	size_t first;
+	size_t next;
+	struct source *current;
+	bool in_opening; /* of a later piece, which repeats what has been read */
+	u64 settled;
+	u64 taken; /* by the earlier pieces */
+};
+
+bool pieces__is_name(const char *path)
+{
+	const char *dot = strrchr(path, '.');
+
+	return dot && strlen(dot + 1) == STAMP_DIGITS &&
+	       strspn(dot + 1, "0123456789") == STAMP_DIGITS;
+}
+
+static void add_matches(const char *pattern, bool only_pieces, struct strlist *paths)
+{
+	glob_t found = { 0 };
+
+	glob(pattern, 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		if (!only_pieces || pieces__is_name(found.gl_pathv[i]))
+			strlist__add(paths, found.gl_pathv[i]);
+	globfree(&found);
+}
+
+bool pieces__find(const char *path, struct strlist *paths)
+{
+	AUTO(buffer__exit) struct buffer pattern = { 0 };
+	size_t before = paths->nr;
+	struct stat st;
+	bool exists = !stat(path, &st);
+
+	if (exists && !S_ISDIR(st.st_mode))
+		return false;
+	for (const char *at = path; *at; at++)
+		buffer__printf(&pattern, strchr("*?[\\", *at) ? "\\%c" : "%c", *at);
+	buffer__printf(&pattern, exists ? "/*" : ".*");
+	add_matches(buffer__string(&pattern), true, paths);
+	if (!exists && paths->nr == before)
+		add_matches(path, true, paths);
+	/* The piece that is being written, or was when the recorder was killed, has no stamp. */
+	if (exists && paths->nr > before) {
+		AUTO_FREE char *open =
+			xstrndup(paths->at[paths->nr - 1],
+				 strlen(paths->at[paths->nr - 1]) - STAMP_DIGITS - 1);
+		struct error ignored;
+		AUTO(source__delete_p) struct source *source = reader__open(open, &ignored);
+
+		if (source && source->piece.run)
+			strlist__add(paths, open);
+	}
+	return paths->nr > before;
+}
+
+static void chain__release(struct source *source)
+{
+	struct chain *chain = container_of(source, struct chain, source);
+
+	if (chain->current)
+		source__delete(chain->current);
+	vec__for_each(piece, &chain->pieces)
+		free(piece->path);
+	vec__exit(&chain->pieces);
+	free(chain);
+}
+
+static bool has_same_events(const struct source *a, const struct source *b)
+{
+	bool same = a->swap == b->swap && a->evlist.nr == b->evlist.nr;
+
+	for (size_t i = 0; same && i < a->evlist.nr; i++)
+		same = !memcmp(&a->evlist.at[i]->attr, &b->evlist.at[i]->attr,
+			       sizeof(a->evlist.at[i]->attr));
+	return same;
+}
+
+static int open_next(struct chain *chain, struct error *err)
+{
+	const struct piece *piece = &chain->pieces.at[chain->next];
+
+	chain->in_opening = chain->next++ > chain->first;
+	chain->current = reader__open(piece->path, err);
+	if (!chain->current)
+		return -1;
+	if (chain->current->piece.number != piece->mark.number ||
+	    !has_same_events(chain->current, &chain->source))
+		return error__set(
+			err,
+			"'%s' changed while it was read, or is damaged; name only finished pieces",
+			piece->path);
+	return 0;
+}
+
+static void close_current(struct chain *chain)
+{
+	struct source *piece = steal(chain->current);
+
+	if (piece->incomplete)
+		strlist__addf(&chain->source.warnings, "'%s' %s; its whole records are counted",
+			      piece->name, piece->incomplete);
+	strlist__append(&chain->source.warnings, &piece->warnings);
+	chain->taken += piece->size;
+	source__delete(piece);
+}
+
+static void skip_opening(struct chain *chain, struct chunk *chunk)
+{
+	size_t skipped = 0;
+
+	while (chain->in_opening && skipped < chunk->entries.nr)
+		chain->in_opening = record__at(chunk->data.at + chunk->entries.at[skipped++].offset,
+					       chain->source.swap)
+					    .type != RECORD_FINISHED_INIT;
+	chunk->entries.nr -= skipped;
+	if (skipped)
+		memmove(chunk->entries.at, chunk->entries.at + skipped,
+			chunk->entries.nr * sizeof(*chunk->entries.at));
+}
+
+static int chain__read(struct source *source, struct chunk *chunk, struct error *err)
+{
+	struct chain *chain = container_of(source, struct chain, source);
+	int got = 0;
+
+	while (!got) {
+		if (!chain->current && chain->next == chain->pieces.nr)
+			return 0;
+		if (!chain->current && open_next(chain, err))
+			return -1;
+		chunk__reset(chunk);
+		got = chain->current->read(chain->current, chunk, err);
+		if (!got)
+			close_current(chain);
+	}
+	if (got < 0)
+		return -1;
+	skip_opening(chain, chunk);
+	chunk->settled = chain->settled = MAX(chain->settled, chunk->settled);
+	chunk->taken += chain->taken;
+	return 1;
+}
+
+static int add_piece(struct chain *chain, const char *path, bool strict, struct error *err)
+{
+	AUTO(source__delete_p) struct source *source = reader__open(path, err);
+
+	if (source && source->piece.run) {
+		vec__push(&chain->pieces, (struct piece){ xstrdup(path), source->piece,
+							  source->env.wall_time, source->size });
+		return 0;
+	}
+	if (source)
+		error__format(err, ERROR_PLAIN,
+			      "'%s' is not a piece from kmperf's --switch-output; read it alone",
+			      path);
+	if (!strict)
+		strlist__add(&chain->source.warnings, err->text);
+	return strict ? -1 : 0;
+}
+
+static int compare_pieces(const void *left, const void *right)
+{
+	const struct piece *a = left, *b = right;
+
+	return COMPARE(a->began, b->began) ?: COMPARE(a->mark.run, b->mark.run) ?: COMPARE(a->mark.number, b->mark.number);
+}
+
+static const char *why_apart(const struct piece *a, const struct piece *b)
+{
+	if (a->mark.run != b->mark.run)
+		return "they are of different runs";
+	if (a->mark.number == b->mark.number)
+		return "they are the same piece";
+	if (a->mark.number + 1 != b->mark.number)
+		return "a piece between them is missing";
+	return b->mark.after_gap ? "the events between them were overwritten" : NULL;
+}
+
+static int choose(struct chain *chain, bool strict, struct error *err)
+{
+	const struct piece *first = &chain->pieces.at[chain->pieces.nr - 1];
+
+	vec__sort(&chain->pieces, compare_pieces);
+	while (first > chain->pieces.at && !why_apart(first - 1, first))
+		first--;
+	chain->first = chain->next = (size_t)(first - chain->pieces.at);
+	if (chain->first && strict)
+		return error__set(
+			err, "'%s' does not lead to '%s': %s; name pieces that follow each other",
+			first[-1].path, first->path, why_apart(first - 1, first));
+	if (chain->first)
+		strlist__addf(&chain->source.warnings,
+			      "%zu piece%s left out, since '%s' does not lead to '%s': %s",
+			      chain->first, text__plural(chain->first), first[-1].path, first->path,
+			      why_apart(first - 1, first));
+	for (size_t i = chain->first; i < chain->pieces.nr; i++)
+		chain->source.size += chain->pieces.at[i].size;
+	return 0;
+}
+
+/* The last piece has the build ids of all. */
+static int describe(struct chain *chain, struct error *err)
+{
+	const char *from = chain->pieces.at[chain->first].path;
+	size_t count = chain->pieces.nr - chain->first;
+	AUTO(source__delete_p) struct source *first = reader__open(from, err);
+	AUTO(source__delete_p)
+	struct source *last =
+		first ? reader__open(chain->pieces.at[chain->pieces.nr - 1].path, err) : NULL;
+
+	if (!last)
+		return -1;
+	source__take_description(&chain->source, last);
+	chain->source.name =
+		count > 1 ? xasprintf("%zu pieces from %s", count, from) : xstrdup(from);
+	chain->source.early_notes = first->early_notes;
+	chain->source.piece = first->piece;
+	chain->source.env.first_sample_time = first->env.first_sample_time;
+	return 0;
+}
+
+struct source *pieces__open(const struct strlist *paths, bool strict, struct error *err)
+{
+	struct chain *chain = xcalloc(1, sizeof(*chain));
+	AUTO(source__delete_p) struct source *source = &chain->source;
+
+	source->read = chain__read;
+	source->release = chain__release;
+	if (paths->nr > MOST_PIECES) {
+		error__format(err, ERROR_PLAIN, "%zu pieces are over the limit of %d; name fewer",
+			      paths->nr, MOST_PIECES);
+		return NULL;
+	}
+	vec__for_each(path, paths)
+		if (add_piece(chain, *path, strict, err))
+			return NULL;
+	return !chain->pieces.nr || choose(chain, strict, err) || describe(chain, err)
+		       ? NULL
+		       : steal(source);
+}

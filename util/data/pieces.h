@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The pieces of one run as one source. */
+#pragma once
+
+#include "util/event/source.h"
+
+/* Whether the name ends as a piece's does, in a dot and 16 digits. */
+bool pieces__is_name(const char *path);
+/*
+ * Appends the files that a path stands for: those of a glob, the pieces in a folder, or those of
+ * an output's name that has no file itself. False if it stands for none but itself.
+ */
+bool pieces__find(const char *path, struct strlist *paths);
+/*
+ * In any order. If `strict`, they must be of one run with none missing; otherwise those that lead
+ * up to the latest are read, and the rest get a warning.
+ */
+struct source *pieces__open(const struct strlist *paths, bool strict, struct error *err);

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a piece must be told of the records before it, to be read alone. */
+#pragma once
+
+#include "util/flight/checkpoint.h"
+
+/* One load of a module. */
+struct recapped_module {
+	char *name;
+	struct buffer records;
+	u32 first_epoch;
+	u32 end_epoch; /* 0: it is still loaded */
+};
+
+/* A zeroed one is ready. Start its checkpoint if the recording is sampled. */
+struct recap {
+	struct buffer lasting;	    /* records that hold for the whole run */
+	VEC(struct buffer) cgroups; /* the latest, in a ring */
+	size_t cgroups_seen;
+	VEC(struct recapped_module) modules;
+	u32 epoch;
+	struct roll roll;
+	struct checkpoint checkpoint;
+	struct note_reader notes;
+	struct buffer note_records; /* of the note being read */
+	u64 lost;
+	u64 skipped;
+};
+
+void recap__exit(struct recap *recap);
+/* Takes whole rounds. No record in them may depend on one of a later round. */
+void recap__see(struct recap *recap, struct buffer *records);
+/* Appends an opening, without its closing mark. */
+void recap__write(struct recap *recap, struct buffer *out);
