@@ -29,8 +29,8 @@ test_expect_success 'the guest runs' '
 		echo $? >$name.status
 	}
 
-	start small /small/memstrack --buf-size 4
-	kmperf kmem record --page --no-bpf -m 1024 -o same.data -- insmod /modules/planted.ko
+	start small /small/memstrack
+	kmperf kmem record --page --no-bpf -o same.data -- insmod /modules/planted.ko
 	report
 	stop
 
@@ -68,6 +68,10 @@ test_expect_success 'held and peak pages are those of a kmem report of the same 
 
 test_expect_success 'when memory runs low, the summary is on the console' '
 	step_is low 0 && has console "memstrack: only .* is available" && has console "^Module leaky using"
+'
+
+test_expect_success 'it stays under 16 MB' '
+	test "$(awk "/^VmHWM/ { print \$2 }" small.memory)" -lt 15625
 '
 
 test_expect_success 'the full build runs there too' '

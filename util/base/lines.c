@@ -21,8 +21,7 @@ int lines__open(struct lines *lines, const char *path, struct error *err)
 
 void lines__init_text(struct lines *lines, const char *name, const void *text, size_t size)
 {
-	*lines = (struct lines){ .name = name, .ended = true };
-	buffer__put(&lines->text, text, size);
+	*lines = (struct lines){ .name = name, .rest = text, .rest_size = size };
 	buffer__string(&lines->text);
 }
 
@@ -30,6 +29,20 @@ void lines__exit(struct lines *lines)
 {
 	stream__delete(steal(lines->stream));
 	buffer__exit(&lines->text);
+}
+
+static ssize_t read_block(struct lines *lines, u8 *to, struct error *err)
+{
+	size_t size = MIN(lines->rest_size, BLOCK);
+
+	if (lines->stream)
+		return stream__read(lines->stream, to, BLOCK, err);
+	if (size) {
+		memcpy(to, lines->rest, size);
+		lines->rest += size;
+		lines->rest_size -= size;
+	}
+	return (ssize_t)size;
 }
 
 static int refill(struct lines *lines, struct error *err)
@@ -41,10 +54,10 @@ static int refill(struct lines *lines, struct error *err)
 	memmove(text->at, text->at + lines->next, text->nr);
 	lines->next = 0;
 	vec__reserve(text, BLOCK + 1);
-	got = stream__read(lines->stream, text->at + text->nr, BLOCK, err);
+	got = read_block(lines, text->at + text->nr, err);
 	if (got < 0)
 		return -1;
-	if (!got && stream__cut_short(lines->stream))
+	if (!got && lines->stream && stream__cut_short(lines->stream))
 		return error__set(err, "'%s' is cut short after line %llu; copy it again",
 				  lines->name, lines->number);
 	text->nr += (size_t)got;

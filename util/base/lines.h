@@ -9,6 +9,8 @@
 
 struct lines {
 	struct stream *stream; /* owned; NULL for a text in memory */
+	const char *rest;      /* of that text, yet to be read */
+	size_t rest_size;
 	const char *name;
 	u64 number; /* of the last line returned, from 1 */
 	struct buffer text;
@@ -19,7 +21,7 @@ struct lines {
 int lines__open(struct lines *lines, const char *path, struct error *err);
 /* Takes over the stream. */
 void lines__init(struct lines *lines, struct stream *stream);
-/* Copies the text. `name` must outlive the lines. */
+/* The text and `name` must outlive the lines. */
 void lines__init_text(struct lines *lines, const char *name, const void *text, size_t size);
 void lines__exit(struct lines *lines);
 

@@ -72,7 +72,7 @@ static void settle(struct kernel_notes *notes, struct loads *loads)
 			if (load->settled || !is_current(notes, load))
 				continue;
 			if (!text.reference)
-				kernel_text__read(&text);
+				kernel_text__read(&text, false);
 			load__read(load, &text);
 		}
 		module_watch__poll(&notes->watch);
@@ -185,7 +185,7 @@ void kernel_notes__start(struct kernel_notes *notes, bool symbols, const struct 
 	unwatched = watches && module_watch__open(&notes->watch, cpus, capture, &err);
 	if (unwatched)
 		stop_watching(notes);
-	kernel_text__read(&text);
+	kernel_text__read(&text, true);
 	write_core(notes, &text);
 	if (symbols && !text.end) {
 		strlist__add(notes->warnings,

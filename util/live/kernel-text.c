@@ -73,19 +73,29 @@ static void put_line(struct buffer *out, const char *line)
 	buffer__put(out, "\n", 1);
 }
 
-void kernel_text__read(struct kernel_text *text)
+/* The padding before each function would double the table, and no code runs there. */
+static bool is_padding(const char *line)
 {
-	AUTO(buffer__exit) struct buffer content = { 0 };
-	char *rest = read_proc("/proc/kallsyms", &content);
+	return strstr(line, " __pfx_");
+}
+
+void kernel_text__read(struct kernel_text *text, bool with_core)
+{
+	AUTO_FCLOSE FILE *in = fopen("/proc/kallsyms", "re");
 	struct loaded_module *module = NULL;
+	AUTO_FREE char *line = NULL;
 	bool after_code = false;
+	size_t room = 0;
 
 	*text = (struct kernel_text){ .reference = "_text" };
 	read_modules(text);
-	for (const char *line; (line = strsep(&rest, "\n")) && *line;) {
+	while (in && getline(&line, &room, in) > 0) {
 		const char *tag = strstr(line, "\t[");
 		AUTO_FREE char *name = tag ? xstrndup(tag + 2, strcspn(tag + 2, "]")) : NULL;
 
+		line[strcspn(line, "\n")] = '\0';
+		if (!name && (!with_core || is_padding(line)))
+			continue;
 		if (!name) {
 			if (take_bound(text, line) || after_code || is_code(line))
 				put_line(&text->core, line);

@@ -21,7 +21,7 @@ struct kernel_text {
 };
 
 /* What cannot be read is left empty. */
-void kernel_text__read(struct kernel_text *text);
+void kernel_text__read(struct kernel_text *text, bool with_core);
 void kernel_text__exit(struct kernel_text *text);
 /* NULL if it was not loaded. */
 struct loaded_module *kernel_text__module(const struct kernel_text *text, const char *name);

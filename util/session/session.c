@@ -199,6 +199,8 @@ static bool apply_note(struct session *session, struct record record)
 		session->coverage.skipped += (u32)load_u64(note->payload.at, session->source->swap);
 	if (session->observer.note)
 		session->observer.note(session->observer.ctx, note);
+	if (kind == NOTE_KALLSYMS)
+		note_reader__exit(&session->notes);
 	return true;
 }
 
