@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/snapshot/save.h"
 
+#include "util/base/file.h"
 #include "util/base/parse.h"
 #include "util/snapshot/snapshot.h"
 

@@ -1,0 +1,186 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+test_description='the flight recorder: pieces, checkpoints, --overwrite, --control, -D and --dump-when'
+. "$(dirname "$0")/lib.sh"
+. "$TESTS/lib-kmem.sh"
+. "$TESTS/lib-record.sh"
+
+CHURN=$KMPERF_OBJECTS/tests/bench/churn
+test_have_prereq LIVE && kmperf kmem record -q --sample 1M -o /dev/null -- true 2>/dev/null &&
+	test_set_prereq BPF
+
+# start ARGUMENT...: a recorder in an empty folder "run", which `order` commands.
+start() {
+	rm -rf run ctl ack && mkdir run && mkfifo ctl ack && exec 20<>ctl 21<>ack || return
+	kmperf "$@" -o run/p --control fifo:ctl,ack 2>err &
+	recorder=$!
+	test_when_finished "kill $recorder 2>/dev/null; wait $recorder; :"
+	order ping
+}
+
+order() {
+	echo "$*" >&20 && is "$(timeout 10 head -c 5 <&21 | od -An -c | tr -d " ")" 'ack\n\0'
+}
+
+stop() {
+	order stop && wait "$recorder"
+}
+
+dumped() {
+	[ "$(grep -c "Dump run/p\.[0-9]\{16\} ]" err)" -ge "$1" ]
+}
+
+# switch: returns once the piece is finished.
+switch() {
+	kill -USR2 "$recorder" && eventually dumped $(($(grep -c Dump err) + 1))
+}
+
+# hold: a task "holder" takes 300 eventfds and 100 pages, and keeps them until `let_go`.
+hold() {
+	rm -f orders holding && mkfifo orders || return
+	python3 -c '
+import mmap, os, sys
+open("/proc/self/comm", "w").write("holder")
+held = [os.eventfd(0) for _ in range(300)]
+pipes = [os.pipe() for _ in range(100)]
+for pipe in pipes:
+    os.write(pipe[1], b"x")
+open("holding", "w").close()
+sys.stdin.read()' <orders &
+	holder=$!
+	exec 8>orders && test_when_finished "exec 8>&-" && eventually test -e holding
+}
+
+let_go() {
+	exec 8>&- && wait "$holder"
+}
+
+# holder_has EVENTFDS OUTSTANDING INPUT...
+holder_has() {
+	kmperf kmem report --filter comm=holder --by function --format json -i "${@:3}" >out 2>report.err &&
+		json_is out '[.slab.rows[]? | select(.function // "" | test("eventfd"))]
+			| [(map(.allocations) | add // 0), (map(.outstanding_allocations) | add // 0)]' "[$1, $2]"
+}
+
+# calls INPUT...: how many samples there are.
+calls() {
+	kmperf script -F event -i "$@" | wc -l
+}
+
+test_expect_success 'bad options name their cause' '
+	fails_with 2 "not .signal., a size" kmperf record --switch-output=10 &&
+	fails_with 2 "needs --switch-output" kmperf record --switch-max-files 3 &&
+	fails_with 2 "no figure .SUnreclaimed" kmperf kmem record --dump-when "SUnreclaimed>1G" &&
+	fails_with 2 "not a condition" kmperf kmem record --dump-when Slab &&
+	fails_with 2 "not a percentage" kmperf kmem record --dump-when "Slab>200%" &&
+	fails_with 1 "need -o to name a file" kmperf record --overwrite -o - &&
+	fails_with 1 "not fifo:CTL" kmperf record --control tcp:1 &&
+	touch plain && fails_with 1 "not a fifo" kmperf record --control fifo:plain &&
+	fails_with 1 "descriptor 99" kmperf record --control fd:99 && test ! -e perf.data
+'
+
+test_expect_success 'of overwritten rings, leaks judges only the span that all cover' '
+	{
+		for i in $(seq 10); do echo "cpu=0 time=1.$i kmalloc ptr=$((i * 4096)) site=early"; done
+		for i in $(seq 10); do echo "cpu=1 time=5.$i kmalloc ptr=$((i * 64 + 64)) site=late"; done
+		echo "cpu=2 time=9.0 kmalloc ptr=0x900000 site=idle"
+	} | generate --container backward &&
+	kmperf kmem leaks --kallsyms kallsyms --format json >out &&
+	json_is out "[.slab.rows[].function]" "[\"late\", \"idle\"]" &&
+	json_is out "any(.warnings[]; test(\"only the last 3.90 s\"))" true
+'
+
+test_expect_success LIVE 'an object of the first piece is paired with its free in the third' '
+	start kmem record --switch-output && hold && switch && switch && let_go && stop &&
+	set -- run/p.* && is $# 3 && test ! -e run/p && is "$(stat -c %a "$1")" 600 &&
+	holder_has 300 300 "$1" && holder_has 300 300 "$1" "$2" && holder_has 0 0 "$3" &&
+	holder_has 300 0 "$@" && holder_has 300 0 run && holder_has 300 0 run/p &&
+	holder_has 300 0 "run/p.*" && holder_has 300 0 "$3" -i "$1" -i "$2" &&
+	json_is out .samples "$(closing_figure samples)"
+'
+
+test_expect_success LIVE,PERF 'each piece stands alone, for perf too' '
+	for piece in run/p.*; do
+		is "$(perf_samples "$piece")" "$(calls "$piece")" || return
+	done &&
+	perf script -i "$piece" -F comm,event >out && has out "holder .*kfree" &&
+	kmperf script -i "$piece" -F comm,ip,sym >out && has out "holder .* kfree"
+'
+
+test_expect_success LIVE 'pieces that do not join are refused, or left out of a folder' '
+	set -- run/p.* && cp "$1" other.data && generate </dev/null &&
+	fails_with 1 "a piece between them is missing" kmperf kmem report -i "$1" "$3" &&
+	fails_with 1 "the same piece" kmperf kmem report -i "$1" -i other.data &&
+	fails_with 1 "perf.data. is not a piece" kmperf kmem report -i "$1" -i perf.data &&
+	rm "$2" && holder_has 0 0 run && has report.err "1 piece left out"
+'
+
+test_expect_success BPF 'a checkpoint stands in for deleted pieces, and only once' '
+	start kmem record --slab --page --sample 1 --switch-output --switch-max-files 3 &&
+	hold && switch && switch && switch && switch && let_go && stop &&
+	set -- run/p.* && is $# 3 &&
+	holder_has 300 300 "$1" && holder_has 300 300 "$1" "$2" && holder_has 300 0 "$@" &&
+	holder_has 300 300 "$2" &&
+	json_is out "[.page.rows[] | select(.function // \"\" | test(\"pipe_write\")).outstanding_allocations]" "[100]" &&
+	json_is out "any(.warnings[]; test(\"before this piece\"))" true
+'
+
+test_expect_success LIVE 'a hundred rotations under churn have no gap' '
+	rm -rf run && mkdir run &&
+	kmperf record -z -e syscalls:sys_enter_pipe2,syscalls:sys_enter_pipe --switch-output=1B \
+		-m 4M -o run/p -- sh -c "for i in \$(seq 130); do $CHURN 50 .; sleep 0.06; done" 2>err &&
+	dumped 100 && is "$(closing_figure lost)" 0 &&
+	kmperf script -i run -F comm,time >out 2>err && test_must_be_empty err &&
+	is "$(grep -c churn out)" 6500 && awk "{ print \$2 }" out | sort -cg
+'
+
+test_expect_success LIVE 'pieces are cut by time' '
+	start record -e cpu-clock --switch-output=100ms && eventually dumped 3 && stop
+'
+
+test_expect_success LIVE '--overwrite keeps only the latest, with the names of older tasks' '
+	start record -a -e syscalls:sys_enter_pipe2,syscalls:sys_enter_pipe,syscalls:sys_enter_close \
+		--overwrite -m 16 --switch-output &&
+	hold && "$CHURN" 20000 . && is "$(ls run)" p && switch && "$CHURN" 20000 . && switch && stop &&
+	set -- run/p.* && kmperf script -i "$1" -F comm >out && has out churn && lacks out holder &&
+	test "$(wc -l <out)" -le $(($(nproc) * 1000)) &&
+	fails_with 1 "were overwritten" kmperf script -i "$1" "$2" &&
+	kmperf record --overwrite -e syscalls:sys_enter_pipe2,syscalls:sys_enter_pipe -- "$CHURN" 10 . &&
+	is "$(calls perf.data)" 10
+'
+
+test_expect_success BPF 'with --overwrite, the checkpoint has what was overwritten' '
+	start kmem record --sample 1 --overwrite -m 16 && hold && "$CHURN" 200 . && stop &&
+	kmperf script -i run/p -F comm >out && lacks out holder && holder_has 300 300 run/p
+'
+
+test_expect_success LIVE 'events wait for enable, and stop at disable' '
+	start record -a -D -1 -e syscalls:sys_enter_pipe2,syscalls:sys_enter_pipe &&
+	"$CHURN" 3 . && order enable && "$CHURN" 20 . && order disable && "$CHURN" 100 . &&
+	echo nonsense >ctl && order evlist && order enable no:such && stop &&
+	kmperf script -i run/p -F comm >out && is "$(grep -c churn out)" 20 &&
+	is "$(grep ^Events err | xargs)" "Events disabled Events enabled Events disabled" &&
+	has err "nonsense. is not enable" && has err "^syscalls:sys_enter_pipe2$" && has err "no event .no:such"
+'
+
+test_expect_success LIVE 'a pause in a kmem recording is a stated gap' '
+	start kmem record && order disable && order enable && "$CHURN" 1 . && stop &&
+	kmperf kmem leaks -i run/p >out && has out "switched off for a time"
+'
+
+test_expect_success LIVE '-D leaves out the start, and descriptors take commands' '
+	kmperf record -D 1000 -e syscalls:sys_enter_pipe2,syscalls:sys_enter_pipe -- sh -c "
+		$CHURN 3 .; until grep -q enabled err; do sleep 0.1; done; $CHURN 20 .; exit 5" 2>err
+	is $? 5 && kmperf script -F comm >out && is "$(grep -c churn out)" 20 &&
+	printf "ping\0ping\r\nstop" | kmperf record -e cpu-clock --control fd:0,3 3>acks &&
+	is "$(wc -c <acks)" 15
+'
+
+test_expect_success LIVE 'a condition dumps once, with a snapshot beside the piece' '
+	start kmem record --overwrite --dump-when "MemAvailable<100%" --dump-when "Slab>100%" --dump-when oom &&
+	eventually grep -q "MemAvailable<100%: Snapshot" err && sleep 0.7 && stop &&
+	set -- run/p.* && is $# 2 && test -s "run/p-${1##*.}.snapshot/meminfo" &&
+	is "$(grep -c Snapshot err)" 1
+'
+
+test_done
