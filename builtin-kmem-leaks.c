@@ -89,8 +89,8 @@ static void check_options(struct leaks_command *command, const struct argp_state
 
 	if (command->plan.command && command->input.path)
 		cli__misuse(state, "give a command or -i, not both");
-	if (!command->plan.command &&
-	    (command->needs_command || choice->sample_size || choice->cache || choice->no_bpf))
+	if (!command->plan.command && (command->needs_command || choice->sample_size ||
+				       choice->cache || choice->no_bpf || choice->pool.nr))
 		cli__misuse(state, "%s needs a command to record, after --",
 			    command->needs_command ? command->needs_command : "that option");
 	if (command->plan.output && command->print.path &&
@@ -105,9 +105,10 @@ static void check_options(struct leaks_command *command, const struct argp_state
 					   "report' has the other figures");
 	command->choice.allocators = command->query.allocators ? command->query.allocators
 				     : choice->cache	       ? 0
-							       : TRACED_ALLOCATORS;
+							       : KERNEL_ALLOCATORS;
 
-	kmem_choice__check(&command->choice, false, state);
+	if (command->plan.command)
+		kmem_choice__check(&command->choice, false, state);
 	query_options__serve(&command->query, &command->print, state);
 }
 

@@ -47,7 +47,7 @@ static error_t parse_option(int key, char *arg UNUSED, struct argp_state *state)
 		args->choice.allocators |= BIT(key - OPT_ALLOCATOR);
 		return 0;
 	case OPT_ALL:
-		args->choice.allocators = TRACED_ALLOCATORS;
+		args->choice.allocators = KERNEL_ALLOCATORS;
 
 		return 0;
 	case 'v':

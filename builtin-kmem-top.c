@@ -70,7 +70,10 @@ static void finish_options(struct top_command *command, const struct argp_state 
 		choice->allocators = choice->cache ? 0 : BIT(ALLOCATOR_SLAB) | BIT(ALLOCATOR_PAGE);
 	choice->stacks = true;
 	kmem_choice__check(choice, false, state);
-	top->choice.allocators = command->input.path ? UINT64_MAX : choice->allocators;
+	top->choice.allocators =
+		command->input.path
+			? UINT64_MAX
+			: choice->allocators | (choice->pool.nr ? BIT(ALLOCATOR_POOL) : 0);
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -101,7 +104,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPT_ALLOCATOR ... OPT_ALLOCATOR + ALLOCATOR_VMALLOC:
 	case OPT_ALL:
 		command->choice.allocators |=
-			key == OPT_ALL ? TRACED_ALLOCATORS : BIT(key - OPT_ALLOCATOR);
+			key == OPT_ALL ? KERNEL_ALLOCATORS : BIT(key - OPT_ALLOCATOR);
 		return 0;
 	case 'd':
 		if (parse_duration(arg, &top->delay, &err))

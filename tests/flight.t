@@ -128,10 +128,12 @@ test_expect_success BPF 'a checkpoint stands in for deleted pieces, and only onc
 test_expect_success LIVE 'a hundred rotations under churn have no gap' '
 	rm -rf run && mkdir run &&
 	kmperf record -z -e syscalls:sys_enter_pipe2,syscalls:sys_enter_pipe --switch-output=1B \
-		-m 4M -o run/p -- sh -c "for i in \$(seq 130); do $CHURN 50 .; sleep 0.06; done" 2>err &&
+		-m 4M -o run/p -- sh -c "until grep -c Dump err | grep -q ...; do
+			$CHURN 50 . && echo >>turns && sleep 0.02
+		done" 2>err &&
 	dumped 100 && is "$(closing_figure lost)" 0 &&
 	kmperf script -i run -F comm,time >out 2>err && test_must_be_empty err &&
-	is "$(grep -c churn out)" 6500 && awk "{ print \$2 }" out | sort -cg
+	is "$(grep -c churn out)" $((50 * $(wc -l <turns))) && awk "{ print \$2 }" out | sort -cg
 '
 
 test_expect_success LIVE 'pieces are cut by time' '
@@ -169,9 +171,9 @@ test_expect_success LIVE 'a pause in a kmem recording is a stated gap' '
 '
 
 test_expect_success LIVE '-D leaves out the start, and descriptors take commands' '
-	kmperf record -D 1000 -e syscalls:sys_enter_pipe2,syscalls:sys_enter_pipe -- sh -c "
-		$CHURN 3 .; until grep -q enabled err; do sleep 0.1; done; $CHURN 20 .; exit 5" 2>err
-	is $? 5 && kmperf script -F comm >out && is "$(grep -c churn out)" 20 &&
+	fails_with 5 "Events enabled" kmperf record -D 1000 -e syscalls:sys_enter_pipe2,syscalls:sys_enter_pipe -- sh -c "
+		$CHURN 3 .; until grep -q enabled err; do sleep 0.1; done; $CHURN 20 .; exit 5" &&
+	kmperf script -F comm >out && is "$(grep -c churn out)" 20 &&
 	printf "ping\0ping\r\nstop" | kmperf record -e cpu-clock --control fd:0,3 3>acks &&
 	is "$(wc -c <acks)" 15
 '

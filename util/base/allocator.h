@@ -7,17 +7,19 @@ enum allocator {
 	ALLOCATOR_PAGE,
 	ALLOCATOR_PERCPU,
 	ALLOCATOR_VMALLOC,
+	ALLOCATOR_POOL,	 /* a driver's own */
 	ALLOCATOR_MIXED, /* of an input that does not tell them apart */
 	NR_ALLOCATORS,
 };
 
-/* A bit for each that can be recorded. */
+/* A bit for each that can be recorded, and for each that the kernel itself has. */
 #define TRACED_ALLOCATORS ((1U << ALLOCATOR_MIXED) - 1)
+#define KERNEL_ALLOCATORS ((1U << ALLOCATOR_POOL) - 1)
 
 static inline const char *allocator__name(enum allocator which)
 {
-	static const char *const names[NR_ALLOCATORS] = { "slab", "page", "percpu", "vmalloc",
-							  "mixed" };
+	static const char *const names[NR_ALLOCATORS] = { "slab",    "page", "percpu",
+							  "vmalloc", "pool", "mixed" };
 
 	return names[which];
 }

@@ -6,7 +6,9 @@
 enum {
 	OPT_SAMPLE = 0x1500,
 	OPT_CACHE,
-	OPT_NO_BPF
+	OPT_NO_BPF,
+	OPT_ALLOC_PROBE,
+	OPT_FREE_PROBE
 };
 
 static const struct argp_option options[] = {
@@ -16,6 +18,9 @@ static const struct argp_option options[] = {
 	{ "cache", OPT_CACHE, "NAME", 0, "Of slab, record only this cache's allocations" },
 	{ "no-bpf", OPT_NO_BPF, NULL, 0,
 	  "Use only tracepoints, which miss bulk calls and kfree_rcu" },
+	{ "alloc-probe", OPT_ALLOC_PROBE, "PROBE", 0,
+	  "Follow a driver's own pool: '[MODULE:]FUNCTION size=ARG', which returns the pointer" },
+	{ "free-probe", OPT_FREE_PROBE, "PROBE", 0, "And its frees: '[MODULE:]FUNCTION ptr=ARG'" },
 	{ 0 },
 };
 
@@ -34,6 +39,14 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPT_CACHE:
 		choice->cache = arg;
 		return 0;
+	case OPT_ALLOC_PROBE:
+	case OPT_FREE_PROBE:
+		if (choice->pool.nr == MOST_POOL_FUNCTIONS)
+			cli__misuse(state, "a pool may have %d functions at most",
+				    MOST_POOL_FUNCTIONS);
+		choice->pool.at[choice->pool.nr++] =
+			(struct pool_probe){ arg, key == OPT_ALLOC_PROBE };
+		return 0;
 	case OPT_NO_BPF:
 		choice->no_bpf = true;
 		return 0;
@@ -47,6 +60,13 @@ const struct argp kmem_choice_argp = { options, parse_option };
 void kmem_choice__check(struct kmem_choice *choice, bool per_process,
 			const struct argp_state *state)
 {
+	size_t allocs = 0;
+
+	for (size_t i = 0; i < choice->pool.nr; i++)
+		allocs += choice->pool.at[i].allocates;
+	if ((choice->pool.nr || (choice->allocators & BIT(ALLOCATOR_POOL))) &&
+	    (!allocs || allocs == choice->pool.nr))
+		cli__misuse(state, "a pool needs both --alloc-probe and --free-probe");
 	choice->some_allocations = choice->filter || choice->cache || per_process;
 	if (choice->sample_size && choice->some_allocations)
 		cli__misuse(state, "--sample takes every allocation of the machine; choose among "

@@ -10,7 +10,8 @@ enum {
 	OPT_SLAB,
 	OPT_PAGE,
 	OPT_PERCPU,
-	OPT_VMALLOC
+	OPT_VMALLOC,
+	OPT_POOL
 };
 
 static const struct argp_option stat_options[] = {
@@ -18,6 +19,7 @@ static const struct argp_option stat_options[] = {
 	{ "page", OPT_PAGE, NULL, 0, "Analyse the page allocator" },
 	{ "percpu", OPT_PERCPU, NULL, 0, "Analyse the per-CPU allocator" },
 	{ "vmalloc", OPT_VMALLOC, NULL, 0, "Analyse vmalloc" },
+	{ "pool", OPT_POOL, NULL, 0, "Analyse the pool of --alloc-probe" },
 	{ "all", OPT_ALL, NULL, 0, "Analyse all four" },
 	{ "caller", OPT_CALLER, NULL, 0, "Show a row for each call site" },
 	{ "alloc", OPT_ALLOC, NULL, 0, "Show a row for each address handed out" },
@@ -152,6 +154,7 @@ static error_t parse_stat(int key, char *arg, struct argp_state *state)
 	case OPT_PAGE:
 	case OPT_PERCPU:
 	case OPT_VMALLOC:
+	case OPT_POOL:
 		arguments->last_allocator = key - OPT_SLAB;
 		arguments->allocators |= BIT(arguments->last_allocator);
 		return 0;

@@ -16,10 +16,9 @@
 
 /* The first handler of each is of an allocation. */
 static const struct tracepoint_handler *const handlers[NR_ALLOCATORS] = {
-	[ALLOCATOR_SLAB] = slab_handlers,
-	[ALLOCATOR_PAGE] = page_handlers,
-	[ALLOCATOR_PERCPU] = percpu_handlers,
-	[ALLOCATOR_VMALLOC] = vmalloc_handlers,
+	[ALLOCATOR_SLAB] = slab_handlers,     [ALLOCATOR_PAGE] = page_handlers,
+	[ALLOCATOR_PERCPU] = percpu_handlers, [ALLOCATOR_VMALLOC] = vmalloc_handlers,
+	[ALLOCATOR_POOL] = pool_handlers,
 };
 
 static struct analysis *analysis_of(struct books *books)
@@ -44,6 +43,11 @@ static int no_events(const struct session *session, u64 asked, struct error *err
 	const char *name =
 		asked && powerof2(asked) ? allocator__name(__builtin_ctzll(asked)) : NULL;
 
+	if (asked == BIT(ALLOCATOR_POOL))
+		return error__set(err,
+				  "'%s' has no events of a pool; record them with 'kmperf kmem "
+				  "record --alloc-probe ... --free-probe ...'",
+				  session->source->name);
 	if (name)
 		return error__set(err,
 				  "'%s' has no kmem events of the %s allocator; record them with "
@@ -137,8 +141,10 @@ static void before_sample(void *ctx, u64 time)
 
 static int feed(struct analysis *analysis, struct error *err)
 {
-	void *contexts[NR_ALLOCATORS] = { &analysis->slab, &analysis->pages, &analysis->percpu,
-					  &analysis->vmalloc };
+	void *contexts[NR_ALLOCATORS] = { &analysis->slab, &analysis->pages };
+
+	for_each_kind_of_area(a)
+		contexts[a] = &analysis->areas[a];
 
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
 		if (books__has(&analysis->books, a) &&
@@ -197,16 +203,14 @@ static bool can_reconcile(const struct analysis *analysis)
 
 void analysis__walk(struct analysis *analysis, enum allocator which, held_fn *visit, void *ctx)
 {
-	const struct objects *tables[NR_ALLOCATORS] = { &analysis->slab.objects, NULL,
-							&analysis->percpu.objects,
-							&analysis->vmalloc.objects };
+	const struct objects *table =
+		which == ALLOCATOR_SLAB ? &analysis->slab.objects : &analysis->areas[which].objects;
 	const struct site *sites = analysis->books.ledgers[which].sites.at;
 	struct object_walk walk = { 0 };
 
 	if (which == ALLOCATOR_PAGE)
 		pages__walk(&analysis->pages, visit, ctx);
-	for (const struct object *object;
-	     tables[which] && (object = objects__next(tables[which], &walk));)
+	for (const struct object *object; (object = objects__next(table, &walk));)
 		if (object->site != FREED_SITE)
 			visit(ctx, &(struct held){ object->site, object->time,
 						   sites[object->site].size, object->address });
@@ -222,7 +226,8 @@ static void note_age(void *ctx, const struct held *held)
 void analysis__watch(struct analysis *analysis, struct fate_watcher watcher)
 {
 	analysis->watcher = analysis->slab.watcher = analysis->pages.watcher = watcher;
-	analysis->percpu.watcher = analysis->vmalloc.watcher = watcher;
+	for_each_kind_of_area(a)
+		analysis->areas[a].watcher = watcher;
 }
 
 struct telling {
@@ -240,9 +245,10 @@ static void tell_outstanding(void *ctx, const struct held *held)
 
 static void close_books(struct analysis *analysis)
 {
-	const u64 events[NR_ALLOCATORS] = { analysis->slab.events, analysis->pages.events,
-					    analysis->percpu.events, analysis->vmalloc.events };
+	u64 events[NR_ALLOCATORS] = { analysis->slab.events, analysis->pages.events };
 
+	for_each_kind_of_area(a)
+		events[a] = analysis->areas[a].events;
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++) {
 		struct ledger *ledger = &analysis->books.ledgers[a];
 
@@ -319,8 +325,8 @@ static void analysis__release(struct books *books)
 
 	slab__exit(&analysis->slab);
 	pages__exit(&analysis->pages);
-	areas__exit(&analysis->percpu);
-	areas__exit(&analysis->vmalloc);
+	for_each_kind_of_area(a)
+		areas__exit(&analysis->areas[a]);
 	origins__exit(&analysis->origins);
 	reconciliation__exit(&analysis->reconciliation);
 	strlist__exit(&analysis->warnings);
@@ -349,13 +355,11 @@ struct analysis *analysis__new(struct session *session, u64 asked, u64 preferred
 	books->facts[ALLOCATOR_PAGE] =
 		pages__init(&analysis->pages, &analysis->origins, &books->ledgers[ALLOCATOR_PAGE]);
 	books->figures[ALLOCATOR_SLAB] = TRACED_FIGURES | SLAB_FIGURES;
-	books->facts[ALLOCATOR_PERCPU] =
-		areas__init(&analysis->percpu, &analysis->origins,
-			    &books->ledgers[ALLOCATOR_PERCPU], percpu_handlers);
-	books->facts[ALLOCATOR_VMALLOC] =
-		areas__init(&analysis->vmalloc, &analysis->origins,
-			    &books->ledgers[ALLOCATOR_VMALLOC], vmalloc_handlers);
-	books->figures[ALLOCATOR_PAGE] = books->figures[ALLOCATOR_PERCPU] =
-		books->figures[ALLOCATOR_VMALLOC] = TRACED_FIGURES;
+	books->figures[ALLOCATOR_PAGE] = TRACED_FIGURES;
+	for_each_kind_of_area(a) {
+		books->facts[a] = areas__init(&analysis->areas[a], &analysis->origins,
+					      &books->ledgers[a], a, handlers[a]);
+		books->figures[a] = TRACED_FIGURES;
+	}
 	return choose(analysis, asked, preferred, err) ? NULL : analysis_of(steal(books));
 }

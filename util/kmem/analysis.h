@@ -10,6 +10,9 @@
 
 #define RECORDING_KIND "recording"
 
+#define for_each_kind_of_area(a)                                                                   \
+	for (enum allocator(a) = ALLOCATOR_PERCPU; (a) <= ALLOCATOR_POOL; (a)++)
+
 struct analysis {
 	struct books books;
 	struct session *session; /* owned */
@@ -33,8 +36,7 @@ struct analysis {
 	struct origins origins;
 	struct slab slab;
 	struct pages pages;
-	struct areas percpu;
-	struct areas vmalloc;
+	struct areas areas[NR_ALLOCATORS]; /* see for_each_kind_of_area() */
 	struct strlist warnings;
 };
 

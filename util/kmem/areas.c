@@ -2,6 +2,9 @@
 #include "util/kmem/areas.h"
 
 #define LARGEST_AREA BIT(44)
+/* A return that was missed leaves its request behind, so the depth wraps. */
+#define DEEPEST_CALL 8
+#define HIGHEST_ERRNO 4095
 
 enum {
 	F_PTR,
@@ -21,7 +24,7 @@ static const struct field_spec alloc_fields[] = {
 	{ 0 },
 };
 
-static const struct field_spec failure_fields[] = {
+static const struct field_spec request_fields[] = {
 	[F_PTR] = { "ptr", .optional = true },
 	[F_CALL_SITE] = { "call_site", .optional = true },
 	[F_SIZE] = { "size" },
@@ -30,18 +33,26 @@ static const struct field_spec failure_fields[] = {
 	{ 0 },
 };
 
+static const struct field_spec return_fields[] = {
+	[F_PTR] = { "ptr" },
+	[F_CALL_SITE] = { "__probe_ret_ip" },
+	[F_SIZE] = { "size", .optional = true },
+	[F_GFP] = { "gfp_flags", .optional = true },
+	[F_FLAGS] = COMMON_FLAGS_FIELD,
+	{ 0 },
+};
+
 static const struct field_spec free_fields[] = { [F_PTR] = { "ptr" }, { 0 } };
 
 u64 areas__init(struct areas *areas, struct origins *origins, struct ledger *ledger,
-		const struct tracepoint_handler *handlers)
+		enum allocator which, const struct tracepoint_handler *handlers)
 {
 	const struct evsel *alloc = session__tracepoint(origins->session, handlers->name);
 	u32 cpus = origins->session->source->env.cpus_available;
 
-	*areas = (struct areas){ origins, ledger,
-				 .copies = handlers == percpu_handlers ? MIN(MAX(cpus, 1), MAX_CPUS)
-								       : 1 };
-	areas->allocator = handlers == percpu_handlers ? ALLOCATOR_PERCPU : ALLOCATOR_VMALLOC;
+	*areas = (struct areas){ origins, ledger, .allocator = which,
+				 .copies = which == ALLOCATOR_PERCPU ? MIN(MAX(cpus, 1), MAX_CPUS)
+								     : 1 };
 	if (!alloc)
 		return BIT(FACT_SIZE) | BIT(FACT_CALL_SITE);
 	return BIT(FACT_SIZE) | BIT(FACT_CALL_SITE) |
@@ -52,6 +63,8 @@ u64 areas__init(struct areas *areas, struct origins *origins, struct ledger *led
 void areas__exit(struct areas *areas)
 {
 	objects__exit(&areas->objects);
+	map__exit(&areas->depths);
+	map__exit(&areas->requests);
 }
 
 static struct object_place find(struct areas *areas, u64 address)
@@ -76,39 +89,85 @@ static void release(struct areas *areas, const struct object *object, bool seen,
 			sample->time);
 }
 
-static bool on_alloc(void *ctx, const struct sample *sample, const struct field_reader *fields)
+static bool allocate(struct areas *areas, const struct sample *sample,
+		     const struct field_reader *fields, u64 address, u64 size)
 {
-	struct areas *areas = ctx;
-	u64 facts[NR_FACTS] = { [FACT_SIZE] =
-					sample__field(sample, &fields[F_SIZE]) * areas->copies,
-				[FACT_ADDRESS] = sample__field(sample, &fields[F_PTR]),
+	u64 call_site = sample__field(sample, &fields[F_CALL_SITE]);
+	u64 facts[NR_FACTS] = { [FACT_SIZE] = size * areas->copies,
+				[FACT_ADDRESS] = address,
 				[FACT_GFP] = sample__field(sample, &fields[F_GFP]) };
 	struct object_place place;
 	u32 site;
 
 	areas->events++;
-	if (sample__field(sample, &fields[F_PTR]) &&
-	    sample__field(sample, &fields[F_SIZE]) >= LARGEST_AREA)
+	if (address && size >= LARGEST_AREA)
 		return false;
-	if (sample__field(sample, &fields[F_CALL_SITE]))
-		facts[FACT_CALL_SITE] = session__frame(areas->origins->session,
-						       sample__field(sample, &fields[F_CALL_SITE]));
+	if (call_site)
+		facts[FACT_CALL_SITE] = session__frame(areas->origins->session, call_site);
 	origins__describe(areas->origins, areas->ledger, sample,
 			  sample__field(sample, &fields[F_FLAGS]), facts);
 	site = ledger__site(areas->ledger, facts);
-	if (!sample__field(sample, &fields[F_PTR])) {
+	if (!address) {
 		ledger__fail(areas->ledger, site);
 		return true;
 	}
-	place = find(areas, sample__field(sample, &fields[F_PTR]));
+	place = find(areas, address);
 	if (place.object->address)
 		release(areas, place.object, false, sample);
 	ledger__charge(areas->ledger,
 		       (struct charge){ site, false, facts[FACT_SIZE], sample->time });
 	objects__put(&areas->objects, place,
-		     (struct object){ sample__field(sample, &fields[F_PTR]), sample->time, site,
-				      sample->cpu });
+		     (struct object){ address, sample->time, site, sample->cpu });
 	return true;
+}
+
+static bool on_alloc(void *areas, const struct sample *sample, const struct field_reader *fields)
+{
+	return allocate(areas, sample, fields, sample__field(sample, &fields[F_PTR]),
+			sample__field(sample, &fields[F_SIZE]));
+}
+
+/* Each CPU has an idle task of id 0. */
+static u64 caller_of(const struct sample *sample)
+{
+	return sample->tid ?: BIT(32) + sample->cpu;
+}
+
+/* Of the size; the pointer is at the next key. */
+static u64 request_key(const struct sample *sample, u64 depth)
+{
+	return (caller_of(sample) * DEEPEST_CALL + depth % DEEPEST_CALL) * 2;
+}
+
+static bool on_request(void *ctx, const struct sample *sample, const struct field_reader *fields)
+{
+	struct areas *areas = ctx;
+	u64 depth = map__get(&areas->depths, caller_of(sample)) + 1,
+	    key = request_key(sample, depth);
+
+	map__put(&areas->depths, caller_of(sample), depth);
+	map__put(&areas->requests, key,
+		 MIN(sample__field(sample, &fields[F_SIZE]), LARGEST_AREA) + 1);
+	map__remove(&areas->requests, key + 1);
+	if (sample__field(sample, &fields[F_PTR]))
+		map__put(&areas->requests, key + 1, sample__field(sample, &fields[F_PTR]));
+	return true;
+}
+
+/* A call that began before the recording has no request. */
+static bool on_return(void *ctx, const struct sample *sample, const struct field_reader *fields)
+{
+	struct areas *areas = ctx;
+	u64 depth = map__remove(&areas->depths, caller_of(sample)),
+	    key = request_key(sample, depth);
+	u64 size = map__remove(&areas->requests, key);
+	u64 address =
+		map__remove(&areas->requests, key + 1) ?: sample__field(sample, &fields[F_PTR]);
+
+	if (depth > 1)
+		map__put(&areas->depths, caller_of(sample), depth - 1);
+	return !size ||
+	       allocate(areas, sample, fields, -address <= HIGHEST_ERRNO ? 0 : address, size - 1);
 }
 
 static bool on_free(void *ctx, const struct sample *sample, const struct field_reader *fields)
@@ -128,7 +187,7 @@ static bool on_free(void *ctx, const struct sample *sample, const struct field_r
 
 const struct tracepoint_handler percpu_handlers[] = {
 	{ "percpu:percpu_alloc_percpu", alloc_fields, on_alloc },
-	{ "percpu:percpu_alloc_percpu_fail", failure_fields, on_alloc },
+	{ "percpu:percpu_alloc_percpu_fail", request_fields, on_alloc },
 	{ "percpu:percpu_free_percpu", free_fields, on_free },
 	{ 0 },
 };
@@ -136,5 +195,12 @@ const struct tracepoint_handler percpu_handlers[] = {
 const struct tracepoint_handler vmalloc_handlers[] = {
 	{ "kmperf:vmalloc", alloc_fields, on_alloc },
 	{ "kmperf:vfree", free_fields, on_free },
+	{ 0 },
+};
+
+const struct tracepoint_handler pool_handlers[] = {
+	{ "kmperf:pool_alloc", return_fields, on_return },
+	{ "kmperf:pool_request", request_fields, on_request },
+	{ "kmperf:pool_free", free_fields, on_free },
 	{ 0 },
 };

@@ -91,6 +91,8 @@ static const struct layout layouts[NR_ALLOCATORS] = {
 			     page_row },
 	[ALLOCATOR_PERCPU] = { slab_sort_keys, "bytes,hit", &key_area_caller, slab_summary,
 			       slab_row },
+	[ALLOCATOR_POOL] = { slab_sort_keys, "bytes,hit", &key_area_caller, slab_summary,
+			     slab_row },
 	[ALLOCATOR_VMALLOC] = { slab_sort_keys, "bytes,hit", &key_area_caller, slab_summary,
 				slab_row },
 };

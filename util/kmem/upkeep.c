@@ -77,8 +77,8 @@ void upkeep__zero(struct upkeep *upkeep)
 	u64 stride = analysis->pages.ranges.stride;
 
 	empty(&analysis->slab.objects);
-	empty(&analysis->percpu.objects);
-	empty(&analysis->vmalloc.objects);
+	for_each_kind_of_area(a)
+		empty(&analysis->areas[a].objects);
 	twice__exit(&analysis->slab.twice);
 	analysis->slab.twice = (struct twice){ 0 };
 	ranges__exit(&analysis->pages.ranges);

@@ -4,7 +4,7 @@
 
 #include "util/base/allocator.h"
 #include "util/base/strlist.h"
-#include "util/live/event-spec.h"
+#include "util/live/pools.h"
 
 struct kmem_choice {
 	u64 allocators; /* a BIT() for each */
@@ -15,6 +15,7 @@ struct kmem_choice {
 	bool some_allocations; /* a filter, a cache or a process limits them */
 	u64 sample_size;       /* 0: every event */
 	bool no_bpf;
+	struct pool_functions pool;
 };
 
 /*

@@ -62,10 +62,12 @@ int kmem_recording__prepare(struct kmem_recording *k, struct event_specs *specs,
 	if (!choice)
 		return 0;
 	perf_event__raise_limits();
-	if (kmem_events__add(specs, choice, &k->caveats, err))
+	if (kmem_events__add(specs, choice, &k->caveats, err) ||
+	    pools__open(&k->pools, &choice->pool, specs, k->warnings, err))
 		return -1;
 
-	if (choice->allocators != BIT(ALLOCATOR_PERCPU) && open_what_can_be(k, err))
+	if ((choice->allocators & ~(BIT(ALLOCATOR_PERCPU) | BIT(ALLOCATOR_POOL))) &&
+	    open_what_can_be(k, err))
 		return -1;
 	for (enum hook_event event = 0; event < NR_HOOK_EVENTS; event++)
 		if (k->hooks.events & BIT(event))
@@ -182,6 +184,7 @@ void kmem_recording__tick(struct kmem_recording *k, u64 now, bool last)
 void kmem_recording__exit(struct kmem_recording *k)
 {
 	hooks__exit(&k->hooks);
+	pools__exit(&k->pools);
 	strlist__exit(&k->caveats);
 	cpulist__exit(&k->watched);
 }

@@ -10,6 +10,7 @@ struct kmem_recording {
 	struct buffer *out; /* records on their way to the file */
 	struct strlist *warnings;
 	struct hooks hooks;
+	struct pools pools;
 	struct strlist caveats; /* not yet written */
 	u64 next_look;
 	u64 next_counters;
@@ -27,4 +28,5 @@ int kmem_recording__open(struct kmem_recording *k, const struct capture *capture
 			 const struct target *target, struct error *err);
 /* Call often, and with `last` after the events are disabled. */
 void kmem_recording__tick(struct kmem_recording *k, u64 now, bool last);
+/* After the events are closed. */
 void kmem_recording__exit(struct kmem_recording *k);

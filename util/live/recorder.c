@@ -344,9 +344,9 @@ void recorder__exit(struct recorder *rec)
 	control__exit(&rec->control);
 	strlist__exit(&rec->news);
 	kernel_notes__exit(&rec->kernel);
-	kmem_recording__exit(&rec->kmem);
 	drain__exit(&rec->drain);
 	capture__exit(&rec->capture);
+	kmem_recording__exit(&rec->kmem);
 	writer__exit(&rec->writer);
 	target__exit(&rec->target);
 	signals__exit(&rec->signals);
