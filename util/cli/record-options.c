@@ -134,7 +134,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		plan->output = "perf.data";
-		state->child_inputs[0] = &options->flight;
+		/* `top` borrows this parser without its child. */
+		if (state->child_inputs)
+			state->child_inputs[0] = &options->flight;
 		break;
 	case 'D':
 		plan->delay = !strcmp(arg, "-1") ? UNTIL_ENABLED
