@@ -40,7 +40,7 @@ LIBRARY_NAMES := $(foreach l,$(LIBRARIES),$(call library_name,$(l)))
 # What `make deps` installs, and what `make deps-dev` adds for linting and comparing with perf.
 PACKAGES := gcc clang libc6-dev pkg-config $(foreach l,$(LIBRARIES),$(call library_package,$(l))) \
 	libiberty-dev g++ postgresql sqlite3 protobuf-c-compiler \
-	asciidoctor jq libcmocka-dev perl python3 python3-zstandard sharness zstd libdebuginfod1 tmux
+	asciidoctor jq libcmocka-dev perl python3 python3-zstandard sharness zstd libdebuginfod1 tmux valgrind
 DEV_PACKAGES := clang libclang-rt-dev clang-format clang-tidy flake8 mypy shellcheck time golang-go
 APT_GET := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive \
 	apt-get -qq -o DPkg::Lock::Timeout=300

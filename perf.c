@@ -19,6 +19,7 @@ static const struct command commands[] = {
 	{ "script", cmd_script, "Show each event of a recording" },
 	{ "evlist", cmd_evlist, "List the events of a recording" },
 	{ "export", cmd_export, "Add a recording to an SQLite or PostgreSQL database" },
+	{ "daemon", cmd_daemon, "Keep recorders running in the background" },
 	{ "help", cmd_help, "Show the help of a command" },
 	{ "version", cmd_version, "Show the version" },
 	{ 0 },
