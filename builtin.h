@@ -17,6 +17,7 @@ int cmd_export(int argc, char **argv);
 int cmd_daemon(int argc, char **argv);
 int cmd_report(int argc, char **argv);
 int cmd_top(int argc, char **argv);
+int cmd_probe(int argc, char **argv);
 
 extern const struct command kmem_verbs[];
 int cmd_kmem_record(int argc, char **argv);

@@ -16,6 +16,7 @@ static const struct command commands[] = {
 	{ "record", cmd_record, "Record events into perf.data" },
 	{ "report", cmd_report, "Show where the samples of a recording fell" },
 	{ "top", cmd_top, "Show the hottest functions, live" },
+	{ "probe", cmd_probe, "Define events at functions and source lines" },
 	{ "script", cmd_script, "Show each event of a recording" },
 	{ "evlist", cmd_evlist, "List the events of a recording" },
 	{ "export", cmd_export, "Add a recording to an SQLite or PostgreSQL database" },

@@ -61,7 +61,6 @@ static void lay_out(struct binary *binary, const struct elf_file *file)
 		binary__has_dwarf(binary) ? dwfl_module_getelf(binary->debug.module, &bias) : NULL;
 	size_t count = elf_file__nr_sections(file);
 
-	/* A symbol may name any section. */
 	binary->section_bases = xcalloc(count + 1, sizeof(u64));
 	for (size_t i = 1; i < count; i++) {
 		if (!gelf_getshdr(elf_getscn(placed ?: file->elf, i), &header) ||
@@ -267,6 +266,14 @@ struct binary *binaries__get(struct binaries *all, const struct probe_target *ta
 	if (!found->binary)
 		*err = found->err;
 	return found->binary;
+}
+
+int binary__need_symbols(const struct binary *binary, struct error *err)
+{
+	if (!binary->on_trust)
+		return 0;
+	return error__set(err, "the module %s is neither loaded nor installed; name its FILE.ko",
+			  binary->name);
 }
 
 int binary__need_dwarf(const struct binary *binary, const char *what, struct error *err)

@@ -59,6 +59,7 @@ static inline bool binary__owns(const struct binary *binary, const struct symbol
 	return symbol->module == binary->symbol_module;
 }
 
+int binary__need_symbols(const struct binary *binary, struct error *err);
 /* Fails with advice unless there is DWARF. `what` is in the plural. */
 int binary__need_dwarf(const struct binary *binary, const char *what, struct error *err);
 const struct symbol *binary__function_at(const struct binary *binary, u64 address);

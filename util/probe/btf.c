@@ -41,10 +41,35 @@ static bool read_member(const struct type *type, const char *name, struct member
 	return false;
 }
 
+static char *name_of(const struct btf *btf, u32 id, int depth)
+{
+	const struct btf_type *raw = id && depth < MAX_TYPE_DEPTH ? btf__type_by_id(btf, id) : NULL;
+	AUTO_FREE char *inner = NULL;
+
+	if (!raw)
+		return xstrdup("void");
+	if (btf_is_func_proto(raw))
+		return xstrdup("(function_type)");
+	if (!btf_is_ptr(raw) && !btf_is_mod(raw))
+		return xasprintf("%s%s",
+				 btf_is_union(raw)			 ? "union "
+				 : btf_is_any_enum(raw)			 ? "enum "
+				 : btf_is_struct(raw) || btf_is_fwd(raw) ? "struct "
+									 : "",
+				 btf__name_by_offset(btf, raw->name_off) ?: "");
+	inner = name_of(btf, raw->type, depth + 1);
+	return xasprintf("%s%s", inner, btf_is_ptr(raw) ? "*" : "");
+}
+
+static char *read_name(const struct type *type)
+{
+	return name_of(type->btf, type->declared_id, 0);
+}
+
 static struct type type_of(const struct btf *btf, u32 id)
 {
-	static const struct type_reader reader = { read_target, read_member };
-	struct type type = { .reader = &reader, .btf = btf };
+	static const struct type_reader reader = { read_target, read_member, read_name };
+	struct type type = { .reader = &reader, .btf = btf, .declared_id = id };
 	int plain = btf__resolve_type(btf, id);
 	const struct btf_type *raw = plain > 0 ? btf__type_by_id(btf, (u32)plain) : NULL;
 	s64 size = btf__resolve_size(btf, id);

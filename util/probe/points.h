@@ -43,7 +43,7 @@ struct statements {
 };
 
 void statements__exit(struct statements *statements);
-/* Appends those of this copy of a function. */
+/* Appends those of this copy of a function, and first its entry, which the point must be. */
 void point__statements(struct point *point, struct statements *statements);
 /* Moves an entry on to where its parameters are as DWARF says, if they are not there yet. */
 void point__skip_prologue(struct point *point);

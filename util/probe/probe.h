@@ -28,9 +28,11 @@ struct probe_event {
 	struct strlist args; /* "size=%si:x32" */
 	char *group;	     /* as defined, or by default; see probe_events__name() */
 	char *name;
-	char *point;   /* for people: "func:3" */
-	bool partial;  /* lacks a variable that other copies have; a note says which */
-	bool optional; /* one match of a wildcard */
+	char *point;	   /* for people: "func:3" */
+	char *object;	   /* for people: its module or program, or NULL */
+	size_t definition; /* which of a request's */
+	bool partial;	   /* lacks a variable that other copies have; a note says which */
+	bool optional;	   /* one match of a wildcard */
 };
 
 /* A zeroed one is empty. */
@@ -61,10 +63,11 @@ int probe__resolve(const struct probe_target *target, const char *definition,
 /* Fails if a text could end the kernel's command, or if the command would be too long. */
 int probe_event__check(const struct probe_event *event, const char *group, const char *name,
 		       struct error *err);
-/* Events of one kind whose arguments have the same names and types may share a name. */
+/* Events of one kind whose arguments have the same names and types may share a name.
+ * If the kernel refuses, errno is its answer. */
 int probe_event__install(const struct probe_event *event, const char *group, const char *name,
 			 struct error *err);
 /* Removes every probe of that name. It must not be open in a recorder. */
 int probe__remove(enum probe_kind kind, const char *group, const char *name, struct error *err);
-/* Appends the kernel's kprobes and uprobes, whoever made them, without `point`. */
+/* Appends the kernel's kprobes and uprobes, whoever made them, without `point` and `object`. */
 int probe__installed(struct probe_events *out, struct error *err);

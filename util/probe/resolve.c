@@ -20,6 +20,7 @@ void probe_event__exit(struct probe_event *event)
 	free(event->group);
 	free(event->name);
 	free(event->point);
+	free(event->object);
 }
 
 void probe_events__exit(struct probe_events *events)
@@ -63,10 +64,8 @@ int probe__find_points(struct points *points, const struct binary *binary,
 
 	if (found)
 		return MIN(found, 0);
-	if (binary->on_trust)
-		return error__set(err,
-				  "the module %s is neither loaded nor installed; name its FILE.ko",
-				  binary->name);
+	if (binary__need_symbols(binary, err))
+		return -1;
 	if (!def->function)
 		return error__set(err, "%s has no function at that line of that file",
 				  binary->name);
@@ -111,8 +110,13 @@ static void add_event(struct resolution *r, struct point *point)
 				    : "an inlined copy has no $argN");
 		return;
 	}
-	if (arguments__need_variables(def) && !arguments__need_call(def))
+	if (arguments__need_variables(def))
 		point__skip_prologue(point);
+	if (!point->is_entry && arguments__need_call(def)) {
+		note(r, point, "", "skipped",
+		     "its variables are in place only when $argN no longer is");
+		return;
+	}
 	event.place = binary->on_trust
 			      ? xasprintf("%s:%s+%llu", binary->name, def->function, def->offset)
 			      : place__of_code(binary, point->address, &err);
@@ -129,6 +133,7 @@ static void add_event(struct resolution *r, struct point *point)
 	event.kind =
 		(binary->kind == BINARY_PROGRAM ? PROBE_UPROBE : PROBE_KPROBE) + def->is_return;
 	event.point = describe_point(def, point);
+	event.object = binary->kind == BINARY_KERNEL ? NULL : xstrdup(binary->name);
 	event.group = probe__default_group(def, binary);
 	event.name = probe__default_name(def, point->function);
 	r->nr_whole += !event.partial;

@@ -99,6 +99,7 @@ static int refused(const struct probe_event *event, const char *group, const cha
 	AUTO_FREE char *command = xasprintf(":%s/%s ", group, name);
 	const char *reason = log && strstr(log, command) ? strstr(log, "error: ") : NULL;
 
+	errno = cause;
 	reason = reason ? reason + strlen("error: ") : strerror(cause);
 	return error__set(err, "the kernel refuses %s:%s at %s: %.*s", group, name,
 			  event->point ?: event->place, (int)strcspn(reason, "\n"), reason);

@@ -80,10 +80,44 @@ static bool read_member(const struct type *type, const char *name, struct member
 	return false;
 }
 
+static char *name_of(Dwarf_Die *die, int depth)
+{
+	AUTO_FREE char *inner = NULL;
+	Dwarf_Die type;
+	int tag;
+
+	if (depth == MAX_TYPE_DEPTH || !type_die(die, &type))
+		return xstrdup("void");
+	tag = dwarf_tag(&type);
+	if (tag == DW_TAG_subroutine_type)
+		return xstrdup("(function_type)");
+	if (tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
+	    tag == DW_TAG_enumeration_type)
+		return xasprintf("%s %s",
+				 tag == DW_TAG_structure_type ? "struct"
+				 : tag == DW_TAG_union_type   ? "union"
+							      : "enum",
+				 die__name(&type));
+	if (*die__name(&type))
+		return xstrdup(die__name(&type));
+	inner = name_of(&type, depth + 1);
+	return xasprintf("%s%s", inner,
+			 tag == DW_TAG_pointer_type ? "*"
+			 : tag == DW_TAG_array_type ? "[]"
+						    : "");
+}
+
+static char *read_name(const struct type *type)
+{
+	Dwarf_Die declared = type->declared;
+
+	return name_of(&declared, 0);
+}
+
 struct type type__of_die(Dwarf_Die *die)
 {
-	static const struct type_reader reader = { read_target, read_member };
-	struct type type = { .reader = &reader };
+	static const struct type_reader reader = { read_target, read_member, read_name };
+	struct type type = { .reader = &reader, .declared = *die };
 	Dwarf_Word size;
 	Dwarf_Die base;
 	u64 encoding;
@@ -114,36 +148,4 @@ struct type type__of_die(Dwarf_Die *die)
 		break;
 	}
 	return type;
-}
-
-static char *name_of(Dwarf_Die *die, int depth)
-{
-	AUTO_FREE char *inner = NULL;
-	Dwarf_Die type;
-	int tag;
-
-	if (depth == MAX_TYPE_DEPTH || !type_die(die, &type))
-		return xstrdup("void");
-	tag = dwarf_tag(&type);
-	if (tag == DW_TAG_subroutine_type)
-		return xstrdup("(function_type)");
-	if (tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
-	    tag == DW_TAG_enumeration_type)
-		return xasprintf("%s %s",
-				 tag == DW_TAG_structure_type ? "struct"
-				 : tag == DW_TAG_union_type   ? "union"
-							      : "enum",
-				 die__name(&type));
-	if (*die__name(&type))
-		return xstrdup(die__name(&type));
-	inner = name_of(&type, depth + 1);
-	return xasprintf("%s%s", inner,
-			 tag == DW_TAG_pointer_type ? "*"
-			 : tag == DW_TAG_array_type ? "[]"
-						    : "");
-}
-
-char *type__name_of_die(Dwarf_Die *die)
-{
-	return name_of(die, 0);
 }

@@ -18,10 +18,10 @@ struct type {
 	bool is_signed;
 	u64 size;
 	const struct type_reader *reader;
-	Dwarf_Die die;
+	Dwarf_Die die, declared;
 	unsigned int dimension; /* how many of a DWARF array's have been indexed */
 	const struct btf *btf;
-	u32 id;
+	u32 id, declared_id;
 };
 
 struct member {
@@ -35,6 +35,8 @@ struct type_reader {
 	struct type (*target)(const struct type *type);
 	/* Also looks in members that have no name. */
 	bool (*member)(const struct type *type, const char *name, struct member *member, int depth);
+	/* As declared, but for qualifiers: "struct page*". The caller frees it. */
+	char *(*name)(const struct type *type);
 };
 
 #define MAX_TYPE_DEPTH 16
@@ -58,14 +60,10 @@ static inline void value__exit(struct value *value)
 
 /* The type of a variable or member. */
 struct type type__of_die(Dwarf_Die *die);
-/* As in C, but for qualifiers: "struct page*". The caller frees it. */
-char *type__name_of_die(Dwarf_Die *die);
 
 /* Appends the names of a point's parameters, and with `locals` those of its other variables. */
 int variables__names(struct binary *binary, struct point *point, bool locals, struct strlist *names,
 		     struct error *err);
-/* In the point's function, or else in its unit. */
-bool variables__find(struct point *point, const char *name, Dwarf_Die *found);
 /* Fills a zeroed value. Exit it even on failure. */
 int variables__locate(struct binary *binary, struct point *point, const char *name,
 		      struct value *value, struct error *err);

@@ -56,7 +56,7 @@ static bool find_in(Dwarf_Die *scope, const char *name, Dwarf_Die *found)
 	return false;
 }
 
-bool variables__find(struct point *point, const char *name, Dwarf_Die *found)
+static bool find_in_unit(struct point *point, const char *name, Dwarf_Die *found)
 {
 	Dwarf_Die origin;
 
@@ -87,7 +87,7 @@ int variables__locate(struct binary *binary, struct point *point, const char *na
 
 	if (!scopes__function(&point->scopes))
 		return btf_parameters__locate(binary, point, name, value, err);
-	if (!variables__find(point, name, &variable) && !find_global(binary, name, &variable))
+	if (!find_in_unit(point, name, &variable) && !find_global(binary, name, &variable))
 		return error__set(err, "there is no such variable; --vars lists them");
 	value->type = type__of_die(&variable);
 	return location__evaluate(binary, point, &variable, value, err);
