@@ -156,6 +156,16 @@ test_expect_success 'debug information is found apart from a stripped program' '
 	args -x apart/slow -D "price amount" >out && is "$(cat out)" "$(args -x slow -D "price amount")"
 '
 
+test_expect_success 'an indirect function is refused, since its symbol is not what is called' '
+	cat >indirect.c <<-\EOF &&
+	static int plain(void) { return 1; }
+	static void *choose(void) { return plain; }
+	int outer(void) __attribute__((ifunc("choose")));
+	EOF
+	gcc -shared -fPIC -o indirect.so indirect.c &&
+	fails_with 1 "indirect function" kmperf probe -x indirect.so -D outer
+'
+
 test_expect_success '--funcs' '
 	is "$(kmperf probe -x fast --funcs "st*|price" | xargs)" "price stage_one stage_two" &&
 	is "$(kmperf probe -x fast --funcs="st* & !*one")" stage_two &&
@@ -248,12 +258,17 @@ for program in fast slow fixed llvm; do
 		kmperf probe -x $program -a "$GROUP:entry=price amount buyer:string rate" \
 			-a "$GROUP:parts=price order->next->label:string order->first.high order->counts[3] order->tag:u order->grid[1][2] order->code:string" \
 			-a "$GROUP:line=target.c:$LINE order->total" -a "$GROUP:price=price%return got=\$retval:s32" \
-			-a "$GROUP:inlined=taxed net" -a "$GROUP:stage=stage_* n" -a "$GROUP:stack=spread g" &&
+			-a "$GROUP:inlined=taxed net" -a "$GROUP:stage=stage_* n" -a "$GROUP:stack=spread g" 2>notes &&
 		kmperf record -e "$GROUP:*" -- ./$program Ada && kmperf script >samples &&
 		is "$(fields entry)" "amount=22 buyer_string=\"Ada\" rate=17" &&
 		is "$(fields parts)" "label=\"second\" high=19 counts=13 tag=513 grid=6 code=\"AB-1\"" &&
 		is "$(fields line) $(fields price__return) $(fields stack)" "total=2000 got=2083 g=72" &&
-		is "$(fields inlined) $(fields stage)" "net=22|net=2083 n=2|n=3"
+		is "$(fields stage)" "n=2|n=3" &&
+		if grep -q "net at taxed in main is left out" notes; then
+			is "$program $(fields inlined)" "llvm net=22" && has samples "$GROUP:inlined_1:"
+		else
+			is "$(fields inlined)" "net=22|net=2083"
+		fi
 	'
 done
 

@@ -113,6 +113,20 @@ static const struct symbol *kernel_anchor(const struct binary *binary, u64 addre
 	return text && text->start <= address ? text : find_anchor(binary, address, false);
 }
 
+/* The symbol of such a function is code that runs once, to choose among several. */
+static bool is_indirect(const struct binary *binary, u64 address)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = elf_file__section(&binary->file, ".dynsym", &header);
+	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+	GElf_Sym sym;
+
+	for (int i = 0; data && gelf_getsym(data, i, &sym); i++)
+		if (sym.st_value == address && GELF_ST_TYPE(sym.st_info) == STT_GNU_IFUNC)
+			return true;
+	return false;
+}
+
 static char *fail(struct error *err, const char *reason)
 {
 	error__format(err, ERROR_PLAIN, "%s", reason);
@@ -125,6 +139,8 @@ char *place__of_code(struct binary *binary, u64 address, struct error *err)
 	bool in_module = binary->kind == BINARY_MODULE;
 	u64 offset;
 
+	if (binary->kind == BINARY_PROGRAM && is_indirect(binary, address))
+		return fail(err, "it is an indirect function; probe the one that it chooses");
 	if (binary->kind == BINARY_PROGRAM)
 		return translate(binary, address, true, &offset)
 			       ? xasprintf("%s:0x%llx", binary->name, offset)
