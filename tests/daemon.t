@@ -309,7 +309,7 @@ test_expect_success LIVE 'the limit deletes the oldest pieces, and those with a 
 
 # In the mount namespace of the daemon.
 on_small_disk() {
-	nsenter --mount --target "$d" "$@"
+	nsenter --mount --target "${d:?}" "$@"
 }
 
 test_expect_success LIVE,NAMESPACES 'a full disk is survived' '
@@ -346,6 +346,7 @@ test_expect_success LIVE,VALGRIND 'the daemon is clean under valgrind' '
 		kmperf daemon start -f >log & } &&
 	eventually all_answer &&
 	daemon -v && daemon -x && daemon signal &&
+	kill -HUP $! && eventually grep -q "configuration read" log &&
 	kill -KILL $(pid_of a) &&
 	eventually listed "restarted 1 time" &&
 	echo "[oops" >>.perfconfig &&

@@ -21,10 +21,11 @@ struct daemon {
 };
 
 /*
- * Reads the configuration and claims the base; either path may be NULL. If `detached`, standard
- * output and error go to the base's `output` from then on. Call daemon__exit() even on failure.
+ * Reads the configuration at `path` and claims the base; either may be NULL. If `detached`,
+ * standard output and error go to the base's `output` from then on. Call daemon__exit() even on
+ * failure.
  */
-int daemon__init(struct daemon *daemon, const char *config, const char *base, bool detached,
+int daemon__init(struct daemon *daemon, const char *path, const char *base, bool detached,
 		 struct error *err);
 /* Returns when it was told to stop and every recorder has ended. */
 void daemon__run(struct daemon *daemon);
