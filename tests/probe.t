@@ -293,7 +293,7 @@ test_expect_success UPROBES 'top and export take them' '
 	has out " price$" &&
 	kmperf record -e $GROUP:one -- ./slow Ada && kmperf export --sqlite probes.db &&
 	is "$("$PYTHON" -c "import sqlite3
-print(*sqlite3.connect(\"probes.db\").execute(\"select doubled from ${GROUP}_one\"))")" "(44,)"
+print(*sqlite3.connect(\"probes.db\").execute(\"select doubled from tp_${GROUP}_one\"))")" "(44,)"
 '
 
 test_expect_success UPROBES 'a failed add and a dry run change nothing' '

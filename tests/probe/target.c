@@ -79,7 +79,7 @@ int main(int argc, char **argv)
 {
 	struct part second = { 8, "second" };
 	struct order order = {
-		1000 * argc, { 7, "first", 5, 19 },	   &second, { 10, 11, 12, 13 }, "AB-1",
+		1000 * argc, { 7, "first", 5, 19 },	  &second, { 10, 11, 12, 13 }, "AB-1",
 		{ 513 },     { { 1, 2, 3 }, { 4, 5, 6 } }
 	};
 

@@ -90,9 +90,8 @@ static int remove_events(const struct probe_options *options, const struct probe
 
 int probe_run__change(const struct probe_options *options, struct error *err)
 {
-	AUTO(probe_events__exit)
-	struct probe_events installed = { 0 },
-			    doomed = { 0 }, added = { 0 };
+	AUTO(probe_events__exit) struct probe_events installed = { 0 }, doomed = { 0 };
+	AUTO(probe_events__exit) struct probe_events added = { 0 };
 
 	if (probe__installed(&installed, err) || pick_doomed(options, &installed, &doomed, err) ||
 	    probe_request__plan(&options->request, &installed, &added, err) ||

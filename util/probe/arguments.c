@@ -123,7 +123,7 @@ int arguments__add(struct strlist *args, struct binary *binary, struct point *po
 	if (variables__names(binary, point, !strcmp(arg->text, "$vars"), &names, err))
 		return -1;
 	vec__for_each(name, &names)
-		if (probe__is_name(*name))
+		if (*name && probe__is_name(*name))
 			(void)add_one(args, binary, point,
 				      &(struct probe_arg){ .text = *name, .variable = *name },
 				      &ignored);
