@@ -239,7 +239,7 @@ static int record_and_analyse(struct leaks_command *command)
 int cmd_kmem_leaks(int argc, char **argv)
 {
 	static const struct argp_child children[] = {
-		{ &query_argp, 0, "What to show:", 2 },
+		{ &leaks_query_argp, 0, "What to show:", 2 },
 		{ &kmem_choice_argp, 0, NULL, 3 },
 		{ &input_argp, 0, "Input:", 4 },
 		{ &print_to_file_argp, 0, "Output:", 5 },

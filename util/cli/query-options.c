@@ -18,25 +18,35 @@ enum {
 	OPT_ALLOCATOR
 };
 
-static const struct argp_option query_options[] = {
+static const struct argp_option shared_options[] = {
 	{ "by", OPT_BY, "KEY[,KEY]", 0,
 	  "Group by function, site, line, stack, module, loading, context, comm, pid, cgroup, "
 	  "cache, size, order, gfp, migratetype, node, cpu or backing" },
-	{ "sort", 's', "FIGURE", 0,
-	  "outstanding (default), peak, at-peak, allocated, count, waste, temporary or age" },
 	{ "filter", OPT_FILTER, "KEY=GLOB", 0, "Count only what matches; KEY!=GLOB leaves it out" },
 	{ "top", OPT_TOP, "N", 0, "Show N rows; 0 for all" },
 	{ "min-percent", OPT_MIN_PERCENT, "PERCENT", 0,
 	  "Hide rows below this share of the sorted figure" },
-	{ "tree", OPT_TREE, "DIRECTION", OPTION_ARG_OPTIONAL,
-	  "Show callers: top-down (default) or bottom-up" },
 	{ "slab", OPT_ALLOCATOR + ALLOCATOR_SLAB, NULL, 0,
 	  "Only slab objects (default: every allocator of the input)" },
 	{ "page", OPT_ALLOCATOR + ALLOCATOR_PAGE, NULL, 0, "Only pages" },
 	{ "percpu", OPT_ALLOCATOR + ALLOCATOR_PERCPU, NULL, 0, "Only per-CPU areas" },
 	{ "vmalloc", OPT_ALLOCATOR + ALLOCATOR_VMALLOC, NULL, 0, "Only vmalloc areas" },
-	{ "pool", OPT_ALLOCATOR + ALLOCATOR_POOL, NULL, 0, "Only the pool of --alloc-probe" },
 	{ "all", OPT_ALL, NULL, OPTION_HIDDEN },
+	{ 0 },
+};
+
+static const struct argp_option report_options[] = {
+	{ "sort", 's', "FIGURE", 0,
+	  "outstanding (default), peak, at-peak, allocated, count, waste, temporary or age" },
+	{ "tree", OPT_TREE, "DIRECTION", OPTION_ARG_OPTIONAL,
+	  "Show callers: top-down (default) or bottom-up" },
+	{ 0 },
+};
+
+/* --tree is known, so that its refusal can say where it belongs. */
+static const struct argp_option leaks_options[] = {
+	{ "sort", 's', "FIGURE", 0, "outstanding (default) or age, within each verdict" },
+	{ "tree", OPT_TREE, "DIRECTION", OPTION_ARG_OPTIONAL | OPTION_HIDDEN },
 	{ 0 },
 };
 
@@ -76,16 +86,14 @@ static error_t parse_query(int key, char *arg, struct argp_state *state)
 
 	if (key == OPT_BY)
 		failed = query__add_keys(query, arg, &err);
-	else if (key == 's')
-		failed = query__add_sort(query, arg, &err);
+
 	else if (key == OPT_FILTER)
 		failed = filters__add(&query->filters, arg, &err);
 	else if (key == OPT_TOP)
 		failed = parse_u64(arg, &query->top, &err);
 	else if (key == OPT_MIN_PERCENT)
 		failed = parse_percent(arg, &query->min_percent, &err);
-	else if (key == OPT_TREE)
-		failed = parse_tree(query, arg, state, &err);
+
 	else if (key == OPT_ALL)
 		options->allocators = 0;
 	else if (key >= OPT_ALLOCATOR && key < OPT_ALLOCATOR + NR_ALLOCATORS)
@@ -94,13 +102,39 @@ static error_t parse_query(int key, char *arg, struct argp_state *state)
 		return ARGP_ERR_UNKNOWN;
 	options->top_given |= key == OPT_TOP;
 	options->min_percent_given |= key == OPT_MIN_PERCENT;
-	for (const struct argp_option *option = query_options; failed && option->name; option++)
+	for (const struct argp_option *option = shared_options; failed && option->name; option++)
 		if (option->key == key)
 			cli__misuse(state, "--%s: %s", option->name, err.text);
 	return 0;
 }
 
-const struct argp query_argp = { query_options, parse_query };
+static error_t parse_ranking(int key, char *arg, struct argp_state *state)
+{
+	struct query_options *options = state->input;
+	struct error err;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = options;
+		return 0;
+	case 's':
+		if (query__add_sort(&options->query, arg, &err))
+			cli__misuse(state, "--sort: %s", err.text);
+		return 0;
+	case OPT_TREE:
+		if (parse_tree(&options->query, arg, state, &err))
+			cli__misuse(state, "--tree: %s", err.text);
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp shared_argp = { shared_options, parse_query };
+static const struct argp_child children[] = { { &shared_argp }, { 0 } };
+
+const struct argp query_argp = { report_options, parse_ranking, .children = children };
+const struct argp leaks_query_argp = { leaks_options, parse_ranking, .children = children };
 
 void query_options__serve(struct query_options *options, struct print_options *print,
 			  const struct argp_state *state)

@@ -13,8 +13,8 @@ struct query_options {
 	bool min_percent_given;
 };
 
-/* A child parser, whose input is a zeroed struct query_options. Exit its query. */
-extern const struct argp query_argp;
+/* Child parsers, whose input is a zeroed struct query_options. Exit its query. */
+extern const struct argp query_argp, leaks_query_argp;
 
 /* At ARGP_KEY_END: asks for what the format needs. */
 void query_options__serve(struct query_options *options, struct print_options *print,
