@@ -83,7 +83,9 @@ test_expect_success GO 'pprof gives our totals and labels' '
 	pprof r.pb.gz inuse_space -tagfocus task=cat && has top "accounting for 1024B" &&
 	go tool pprof -symbolize=none -tags r.pb.gz >tags && grep -F "=\"a\\x0a\\\\xff" tags &&
 	kmem leaks -o r.pprof && pprof r.pprof inuse_space -tagfocus allocator=page &&
-	has top "accounting for 8192B" && has top kfree_rcu
+	has top "accounting for 8192B" && has top kfree_rcu &&
+	kmem leaks --slab -o r.pprof && pprof r.pprof alloc_space && has top "of 5696B total" &&
+	pprof r.pprof alloc_space -tagfocus verdict=held && has top "accounting for 1600B"
 '
 
 for machine in x86_64-6.12 s390x-6.1; do

@@ -42,6 +42,13 @@ struct hunt {
 	struct doubts doubts;
 };
 
+struct path_rows {
+	struct grouping *grouping;
+	const struct ledger *ledger;
+	struct table *table;
+	struct map figures_of;
+};
+
 /* While frees settle after the command, nothing can be expected to grow. */
 static void on_time(void *ctx, u64 time)
 {
@@ -69,6 +76,8 @@ static void plan(struct hunt *hunt, enum allocator a)
 		keys[nr_keys++] = &key_kind_of_page;
 	hunt->series[a] = (struct series){ ledger__group(ledger, keys, nr_keys), TREND_POINTS };
 	ledger__want(ledger, stocks__facts(books, a));
+	/* A profile with labels also has what each path allocated. */
+	ledger->keeps_sites = query->extras & EXTRA_PATH_LABELS;
 	if (query->extras & EXTRA_PATHS)
 		paths__choose_keys(&hunt->paths[a], query->extras, books->facts[a]);
 	for (size_t i = 0; i < hunt->paths[a].nr_keys; i++)
@@ -109,36 +118,62 @@ static void add_row(struct hunt *hunt, enum allocator a, const struct stock *sto
 	free(judgement.reason);
 }
 
-/* `rows` has a row for each stock, in their order. */
-static void add_paths(struct grouping *paths, const struct ledger *ledger,
+/* The figures of a site's path under the verdict of a row, or under none. */
+static union cell *path_figures(struct path_rows *paths, u32 site, const union cell *judged)
+{
+	u64 facts[NR_FACTS], key;
+	const struct row *path;
+	union cell *figures;
+
+	ledger__facts(paths->ledger, site, facts);
+	path = grouping__row(paths->grouping, paths->ledger->ctx, facts);
+	key = (u64)path->id * (NR_VERDICTS + 1) +
+	      (judged ? judged[C_LIKELIHOOD].address : NR_VERDICTS);
+	figures = map__get_pointer(&paths->figures_of, key);
+	if (!figures) {
+		figures = grouping__show(paths->grouping, paths->ledger->ctx, path, paths->table,
+					 table__add_row(paths->table));
+		figures++->text = judged ? judged[C_VERDICT].text : NULL;
+		map__put_pointer(&paths->figures_of, key, figures);
+	}
+	return figures;
+}
+
+/* `rows` has a row for each stock, in their order. The parts are in the order of their sites. */
+static void add_paths(struct grouping *grouping, const struct ledger *ledger,
 		      const struct stocks *stocks, const struct table *rows, struct table *table)
 {
-	AUTO(map__exit) struct map figures_of = { 0 };
+	struct path_rows paths = { grouping, ledger, table };
+	size_t next = 0;
 
-	grouping__add_columns(paths, table);
+	grouping__add_columns(grouping, table);
 	table__add_column(table, columns[C_VERDICT].name, COL_TEXT);
 	table->nr_keys = table->columns.nr;
 	table__add_column(table, columns[C_BYTES].name, COL_BYTES);
 	table__add_column(table, columns[C_OBJECTS].name, COL_COUNT);
-	vec__for_each(part, &stocks->parts) {
-		const union cell *judged = rows->rows.at[part->stock] + rows->nr_keys;
-		u64 facts[NR_FACTS], key;
-		const struct row *path;
-		union cell *figures;
-
-		ledger__facts(ledger, part->site, facts);
-		path = grouping__row(paths, ledger->ctx, facts);
-		key = (u64)path->id * NR_VERDICTS + judged[C_LIKELIHOOD].address;
-		figures = map__get_pointer(&figures_of, key);
-		if (!figures) {
-			figures = grouping__show(paths, ledger->ctx, path, table,
-						 table__add_row(table));
-			*figures++ = judged[C_VERDICT];
-			map__put_pointer(&figures_of, key, figures);
-		}
-		figures[0].address += part->bytes;
-		figures[1].address += part->objects;
+	if (ledger->keeps_sites) {
+		table__add_column(table, figure__name(FIGURE_BYTES_ALLOCATED), COL_BYTES);
+		table__add_column(table, figure__name(FIGURE_ALLOCATIONS), COL_COUNT);
 	}
+	for (u32 site = 0; site < ledger->sites.nr; site++) {
+		const struct row *own = ledger->keeps_sites ? ledger->own_rows.at[site] : NULL;
+		union cell *figures = NULL;
+
+		if (next < stocks->parts.nr && stocks->parts.at[next].site == site) {
+			const struct stock_part *part = &stocks->parts.at[next++];
+
+			figures = path_figures(&paths, site,
+					       rows->rows.at[part->stock] + rows->nr_keys);
+			figures[0].address += part->bytes;
+			figures[1].address += part->objects;
+		}
+		if (own && own->tally.allocations) {
+			figures = figures ?: path_figures(&paths, site, NULL);
+			figures[2].address += own->tally.allocated;
+			figures[3].address += own->tally.allocations;
+		}
+	}
+	map__exit(&paths.figures_of);
 }
 
 static void rank(const struct query *query, struct table *table)
