@@ -85,10 +85,19 @@ test_expect_success TMUX 'the report is saved, and no file is replaced' '
 	press w C-u quick.json Enter && shows "Wrote .quick.json" &&
 	json_is quick.json "[.slab.rows[].function]" "[\"keep\", \"small\", \"spike\"]" &&
 	cp quick.json before && press 2 w C-u quick.json Enter && shows "exists; give another" &&
-	test_cmp before quick.json
+	test_cmp before quick.json &&
+	press w C-u page.html Enter && shows "html is for" && ! test -e page.html
+
 '
 
-test_expect_success TMUX 'names are harmless' '
+for signal in TERM HUP; do
+	test_expect_success TMUX "SIG$signal ends the browsing of a file as q does" '
+		open_screen "sh -c \"echo \\\$\\\$ >pid; exec $BROWSE\"" && shows keep &&
+		kill -$signal "$(cat pid)" && left_cleanly
+	'
+done
+
+test_expect_success TMUX 'names are harmless'  '
 	open_screen "$BROWSE --by task" && shows "a.x1b\[2Jé$" && press q && left_cleanly
 '
 
@@ -120,7 +129,20 @@ test_expect_success LIVE 'batch reports are counted, and add up' '
 	jq -s . out >all && json_is all "map(.meminfo.summary.MemTotal > 0,
 		(.slab, .page | ([.rows[].outstanding_bytes] | add // 0) == .summary.outstanding_bytes))
 		| unique" "[true]" &&
+	json_is all "(map(.interval_ns) | add) >= .[2].duration_ns" true &&
 	kmperf kmem top -n 2 -d 0.1 --no-bpf >out && is "$(grep -c "^kmem top.*exact" out)" 2
+'
+
+test_expect_success LIVE 'batch reports in CSV are one table' '
+	kmperf kmem top -n 2 -d 0.1 --no-bpf --slab --format csv >out &&
+	is "$(grep -c "^allocator,table" out) $(grep -c "^,input," out)" "1 2" &&
+	is "$(awk -F , "/^allocator|,summary,|^,input/ { print NF }" out | sort -u | wc -l)" 1
+'
+
+test_expect_success LIVE,PARANOID_2 'without privilege, each live view says so once' '
+	for command in "kmem top" "top -a" "memstrack --notui"; do
+		fails_with 1 "no permission" as_nobody $command && is "$(wc -l <err)" 1 || return
+	done
 '
 
 test_expect_success LIVE 'a closed pipe and SIGTERM end it quietly' '

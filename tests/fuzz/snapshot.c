@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	if (books && !query__report(&query, books, &report, &err)) {
 		output__holders(out, &report, &(struct text_style){ 0 });
 		output__json(out, &report);
-		output__csv(out, &report);
+		output__csv(out, &report, &(struct text_style){ 0 });
 	}
 	return 0;
 }

@@ -24,6 +24,6 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		return 0;
 	output__kmem_stat(out, &report, &style);
 	output__json(out, &report);
-	output__csv(out, &report);
+	output__csv(out, &report, &(struct text_style){ 0 });
 	return 0;
 }

@@ -6,6 +6,7 @@
 #include "util/kmem/upkeep.h"
 #include "util/live/live-source.h"
 #include "util/live/machine-facts.h"
+#include "util/live/signals.h"
 #include "util/output/kmem-top.h"
 #include "util/ui/kmem-screen.h"
 
@@ -13,6 +14,7 @@
 
 /* A screen does not stay blank for a whole interval. */
 #define FIRST_PICTURE (300 * NSEC_PER_MSEC)
+#define SIGNAL_WAIT_MS 100
 
 struct watch {
 	const struct kmem_top_options *options;
@@ -20,7 +22,7 @@ struct watch {
 	struct monitor monitor;
 	struct upkeep upkeep;
 	struct kmem_screen ui;
-	u64 last; /* when the last picture was taken */
+	u64 last; /* the moment that the last picture showed */
 	u64 due;
 	u64 refreshes;
 	bool stopped;
@@ -39,7 +41,8 @@ static int print(const struct kmem_top_options *options, const struct picture *p
 		 bool is_first, struct error *err)
 {
 	AUTO(report__exit) struct report report = { 0 };
-	const struct text_style style = { cli__colour(STDOUT_FILENO), .one_line = true };
+	const struct text_style style = { cli__colour(STDOUT_FILENO), .one_line = true,
+					  .continues = !is_first };
 
 	picture__report(picture, &options->choice, &report);
 	if (options->print.path)
@@ -76,21 +79,32 @@ static void zero(struct watch *watch)
 	monitor__restart(&watch->monitor);
 }
 
-static struct picture *take_picture(struct watch *watch, u64 now)
+/* The books lag behind the clock, so rates are over the time that the events cover. */
+static u64 take_interval(struct watch *watch)
+{
+	const struct session *session = watch->upkeep.analysis->session;
+	u64 start = watch->refreshes || !session->first_time
+			    ? watch->last
+			    : MIN(watch->last, session->first_time);
+
+	watch->last = MAX(MAX(session->settled, session->last_time), start + 1);
+	return watch->last - start;
+}
+
+static struct picture *take_picture(struct watch *watch)
 {
 	AUTO(meminfo__exit) struct meminfo meminfo = { 0 };
-	u64 interval = now - watch->last;
+
 	struct error ignored;
 
 	meminfo__read(&meminfo, "/proc/meminfo", &ignored);
-	watch->last = now;
-	return monitor__picture(&watch->monitor, interval, &meminfo);
+	return monitor__picture(&watch->monitor, take_interval(watch), &meminfo);
 }
 
 static void refresh(struct watch *watch, u64 now)
 {
 	const struct kmem_top_options *options = watch->options;
-	AUTO(picture__delete_p) struct picture *picture = take_picture(watch, now);
+	AUTO(picture__delete_p) struct picture *picture = take_picture(watch);
 
 	if (options->batch)
 		watch->failed = print(options, picture, !watch->refreshes, watch->err);
@@ -153,6 +167,18 @@ int kmem_top__watch(const struct kmem_top_options *options, struct source *sourc
 	return books ? run(&watch, books, err) : -1;
 }
 
+/* A signal ends it as q does, with the terminal restored. */
+static int serve_until_quit(struct kmem_screen *ui, struct error *err)
+{
+	AUTO(signals__exit) struct signals signals;
+
+	if (signals__init(&signals, err))
+		return -1;
+	while (kmem_screen__serve(ui, SIGNAL_WAIT_MS) != KMEM_QUIT && !signals__take(&signals))
+		;
+	return 0;
+}
+
 int kmem_top__browse(const struct kmem_top_options *options, struct books *books, struct error *err)
 {
 	AUTO(monitor__exit) struct monitor monitor;
@@ -165,7 +191,5 @@ int kmem_top__browse(const struct kmem_top_options *options, struct books *books
 	if (options->batch)
 		return print(options, picture, true, err);
 	kmem_screen__show(&ui, steal(picture));
-	while (kmem_screen__serve(&ui, -1) != KMEM_QUIT)
-		;
-	return 0;
+	return serve_until_quit(&ui, err);
 }

@@ -122,16 +122,22 @@ static void add_blocks(struct sheet *sheet, const struct report *report)
 	strlist__add(&sheet->header, WARNING_COLUMN);
 }
 
-void output__csv(FILE *out, const struct report *report)
+static void put_header(FILE *out, const struct strlist *header)
+{
+	fputs("allocator,table", out);
+	vec__for_each(name, header)
+		fprintf(out, ",%s", *name);
+	fputc('\n', out);
+}
+
+void output__csv(FILE *out, const struct report *report, const struct text_style *style)
 {
 	static const struct column warning_column = { WARNING_COLUMN, COL_TEXT };
 	struct sheet sheet = { 0 };
 
 	add_blocks(&sheet, report);
-	fputs("allocator,table", out);
-	vec__for_each(name, &sheet.header)
-		fprintf(out, ",%s", *name);
-	fputc('\n', out);
+	if (!style->continues)
+		put_header(out, &sheet.header);
 	vec__for_each(block, &sheet.blocks)
 		put_block(out, &sheet.header, block);
 	vec__for_each(warning, &report->warnings) {

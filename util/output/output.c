@@ -24,15 +24,10 @@ static void put_json(FILE *out, const struct report *report, const struct text_s
 	(style->one_line ? put_json_line : output__json)(out, report);
 }
 
-static void put_csv(FILE *out, const struct report *report, const struct text_style *style UNUSED)
-{
-	output__csv(out, report);
-}
-
 const struct format_description output_formats[NR_OUTPUT_FORMATS] = {
 	[OUTPUT_TEXT] = { "text" },
 	[OUTPUT_JSON] = { "json", { ".json" }, put_json },
-	[OUTPUT_CSV] = { "csv", { ".csv" }, put_csv },
+	[OUTPUT_CSV] = { "csv", { ".csv" }, output__csv },
 	[OUTPUT_HTML] = { "html",
 			  { ".html", ".htm" },
 			  output__html,

@@ -26,6 +26,7 @@ struct text_style {
 	bool raw_addresses; /* in place of callers' names */
 	bool live;	    /* page tables show what is outstanding */
 	bool one_line;	    /* for JSON */
+	bool continues;	    /* a report with the same columns went before, so CSV has no header */
 	const char *weight; /* the column that was chosen to sort by, or NULL */
 };
 
@@ -59,7 +60,7 @@ void output__prometheus(FILE *out, const struct report *report, const struct tex
 /* One object; each row of a table is one line. */
 void output__json(FILE *out, const struct report *report);
 /* One header, with every column of every table; `allocator` and `table` tell the lines apart. */
-void output__csv(FILE *out, const struct report *report);
+void output__csv(FILE *out, const struct report *report, const struct text_style *style);
 /* The fixed layout of perf kmem, for the report of `kmem stat`. */
 void output__kmem_stat(FILE *out, const struct report *report, const struct text_style *style);
 

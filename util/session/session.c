@@ -365,6 +365,7 @@ static int pump(struct session *session, struct error *err)
 			order__relieve(&order);
 		if (drain(session, &order, err))
 			return -1;
+		session->settled = order.limit;
 		show_progress(session, taken);
 	}
 	order__flush(&order);

@@ -58,6 +58,7 @@ struct session {
 	struct coverage coverage;
 	u64 first_time; /* of the samples in the time range */
 	u64 last_time;
+	u64 settled; /* while it runs: every record before this time has been delivered */
 	struct strlist warnings; /* about the input and its symbols; complete after the run */
 
 	struct strlist caveats; /* the texts of NOTE_CAVEAT */

@@ -18,7 +18,7 @@ static const char help[] =
 	"  p               switch between slab and pages\n"
 	"  z               zero the baseline: count only what is allocated from now on\n"
 	"  f               freeze the screen, or thaw it; collection goes on\n"
-	"  w               write the report to a file: text, .json or .csv\n"
+	"  w               write the report to a file: text, .json, .csv or .prom\n"
 	"  !               the warnings that weaken these figures\n"
 	"  arrows, PgUp, PgDn, Home, End  move and scroll\n"
 	"  q, Ctrl-C       quit\n";
@@ -196,13 +196,19 @@ static void save(struct kmem_screen *ui, const char *path)
 {
 	AUTO(report__exit) struct report report = { 0 };
 	AUTO(replacement__exit) struct replacement file = { 0 };
+	enum output_format format = output_format__of_path(path);
 	struct error err;
 
 	take_report(ui, UINT64_MAX, 0, &report);
-	if (!access(path, F_OK))
+	if (!*path)
+		screen__say(&ui->screen, "No name was given");
+	else if (output_formats[format].extras)
+		screen__say(&ui->screen, "The format %s is for 'kmperf kmem report'",
+			    output_formats[format].name);
+	else if (!access(path, F_OK))
 		screen__say(&ui->screen, "'%s' exists; give another name", path);
 	else if (replacement__open(&file, path, &err) ||
-		 output__report(file.out, output_format__of_path(path), &report, output__kmem_top,
+		 output__report(file.out, format, &report, output__kmem_top,
 				&(struct text_style){ 0 }, &err) ||
 		 replacement__commit(&file, &err))
 		screen__say(&ui->screen, "%s", err.text);
