@@ -29,8 +29,12 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 		state->child_inputs[3] = &command->print;
 		return 0;
 	case ARGP_KEY_ARG:
-		if (command->nr_paths == command->inputs_wanted)
-			cli__misuse(state, "unexpected argument '%s'", arg);
+		if (command->inputs_wanted == 1 && !command->input.path) {
+			input__add_path(&command->input, arg, state);
+			return 0;
+		}
+		if (command->inputs_wanted == 1 || command->nr_paths == 2)
+			cli__misuse(state, "unexpected argument '%s'; name the input once", arg);
 		command->paths[command->nr_paths++] = arg;
 		return 0;
 	case ARGP_KEY_END:
@@ -38,8 +42,7 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 		query_options__serve(&command->query, &command->print, state);
 		if (command->inputs_wanted == 2 && (command->nr_paths != 2 || command->input.path))
 			cli__misuse(state, "name two inputs, the earlier one first");
-		if (command->nr_paths && command->input.path)
-			cli__misuse(state, "name the input once");
+
 		if (command->nr_paths == 2 && !strcmp(command->paths[0], "-") &&
 		    !strcmp(command->paths[1], "-"))
 			cli__misuse(state, "only one input can be standard input");

@@ -95,6 +95,7 @@ test_expect_success LIVE 'an object of the first piece is paired with its free i
 	set -- run/p.* && is $# 3 && test ! -e run/p && is "$(stat -c %a "$1")" 600 &&
 	holder_has 300 300 "$1" && holder_has 300 300 "$1" "$2" && holder_has 0 0 "$3" &&
 	holder_has 300 0 "$@" && holder_has 300 0 run && holder_has 300 0 run/p &&
+	touch run/p.old && kmperf kmem report run/p.* >out && has out "^3 pieces from" && rm run/p.old &&
 	holder_has 300 0 "run/p.*" && holder_has 300 0 "$3" -i "$1" -i "$2" &&
 	json_is out .samples "$(closing_figure samples)"
 '

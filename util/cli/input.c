@@ -45,6 +45,21 @@ static void set_path(const char **first, const char **last, const char *path)
 	*last = path;
 }
 
+/* As a shell expands `perf.data.*`, whose last word may be the recording before the run. */
+void input__add_path(struct input_options *options, const char *path, struct argp_state *state)
+{
+	options->path = path;
+	vec__push(&options->paths, path);
+	for (; pieces__is_name(path) && state->next < state->argc; state->next++) {
+		const char *word = state->argv[state->next];
+
+		if (pieces__is_name(word))
+			vec__push(&options->paths, word);
+		else if (word[0] == '-' || !ends_with(word, ".old"))
+			break;
+	}
+}
+
 static error_t parse_input(int key, char *arg, struct argp_state *state)
 {
 	struct input_options *options = state->input;
@@ -55,12 +70,7 @@ static error_t parse_input(int key, char *arg, struct argp_state *state)
 		options->session.time = TIME_RANGE_ALL;
 		return 0;
 	case 'i':
-		options->path = arg;
-		vec__push(&options->paths, arg);
-		/* As a shell expands `-i perf.data.*`. */
-		while (pieces__is_name(arg) && state->next < state->argc &&
-		       pieces__is_name(state->argv[state->next]))
-			vec__push(&options->paths, state->argv[state->next++]);
+		input__add_path(options, arg, state);
 		return 0;
 	case OPT_TIME:
 		if (parse_time_range(arg, &options->session.time, &err))

@@ -22,6 +22,8 @@ struct input_options {
 /* A child parser, whose input is a zeroed struct input_options. */
 extern const struct argp input_argp;
 
+/* What -i does: takes the path, and the further pieces that follow it as words of their own. */
+void input__add_path(struct input_options *options, const char *path, struct argp_state *state);
 /* The path that -i gave, or the default. */
 const char *input__path(const struct input_options *options);
 /*

@@ -50,8 +50,10 @@ static void erase_progress(const struct progress_line *line)
 		fputs("\r" ERASE_LINE, stderr);
 }
 
-static void show_warnings(struct recorder *rec)
+static void show_warnings(struct recorder *rec, bool quiet)
 {
+	if (quiet)
+		strlist__exit(&rec->news);
 	vec__for_each(line, &rec->news) {
 		AUTO_FREE char *shown = text__printable(*line);
 
@@ -67,7 +69,7 @@ static void show_result(struct recorder *rec, bool quiet)
 	struct record_progress end = recorder__progress(rec);
 	AUTO_FREE char *figures = describe(&end), *path = text__printable(rec->plan->output);
 
-	show_warnings(rec);
+	show_warnings(rec, quiet);
 	if (!quiet)
 		fprintf(stderr, "[ kmperf record: wrote %s%s: %s, in %s ]\n", path,
 			rec->plan->tap && rec->plan->tap->in_pieces ? ".*" : "", figures,
@@ -77,7 +79,7 @@ static void show_result(struct recorder *rec, bool quiet)
 			      "%llu of %llu events were lost; give a larger -m, or write to a "
 			      "faster disk",
 			      end.lost, end.lost + end.samples);
-	show_warnings(rec);
+	show_warnings(rec, quiet);
 }
 
 int record__run(struct record_plan *plan, bool quiet, int *command_status)
@@ -88,9 +90,9 @@ int record__run(struct record_plan *plan, bool quiet, int *command_status)
 
 	if (recorder__start(&rec, plan, &err))
 		return cli__fail(&err);
-	show_warnings(&rec);
+	show_warnings(&rec, quiet);
 	while (recorder__step(&rec)) {
-		show_warnings(&rec);
+		show_warnings(&rec, quiet);
 		draw_progress(&line, &rec);
 	}
 	erase_progress(&line);

@@ -24,7 +24,7 @@ struct checkpoint {
 void checkpoint__start(struct checkpoint *checkpoint, const struct capture *capture);
 void checkpoint__exit(struct checkpoint *checkpoint);
 /* In time order. `epoch` rises whenever a module comes, starts or goes. */
-void checkpoint__see(struct checkpoint *checkpoint, const u8 *sample, const struct roll *roll,
+void checkpoint__see(struct checkpoint *checkpoint, const u8 *record, const struct roll *roll,
 		     u32 epoch);
 /* Appends NOTE_CHECKPOINTs, none of which spans two epochs, and to `epochs` those that they are of.
  */

@@ -13,7 +13,7 @@ struct roll {
 
 void roll__exit(struct roll *roll);
 /* Takes COMM, FORK, EXIT and MMAP2, in time order, and passes over other records. */
-void roll__see(struct roll *roll, const u8 *record);
+void roll__see(struct roll *roll, const u8 *at);
 /* "" if unknown. */
 const char *roll__name(const struct roll *roll, u32 tid);
 /* Appends records that say the same. */
