@@ -76,7 +76,8 @@ test_expect_success 'bad options name their cause' '
 	fails_with 1 "need -o to name a file" kmperf record --overwrite -o - &&
 	fails_with 1 "not fifo:CTL" kmperf record --control tcp:1 &&
 	touch plain && fails_with 1 "not a fifo" kmperf record --control fifo:plain &&
-	fails_with 1 "descriptor 99" kmperf record --control fd:99 && test ! -e perf.data
+	fails_with 1 "descriptor 99" kmperf record --control fd:99 &&
+	kmperf record --dry-run -e cpu-clock --overwrite -- touch ran && test ! -e ran && test ! -e perf.data
 '
 
 test_expect_success 'of overwritten rings, leaks judges only the span that all cover' '

@@ -16,6 +16,7 @@ enum {
 	OPT_DRAIN_THREADS,
 	OPT_SWITCH_EVENTS,
 	OPT_CONTROL,
+	OPT_DRY_RUN,
 };
 
 static const struct argp_option option_table[] = {
@@ -49,6 +50,7 @@ static const struct argp_option option_table[] = {
 	{ "drain-threads", OPT_DRAIN_THREADS, "N", 0,
 	  "Empty the rings on N threads (default: one for 16 CPUs)" },
 	{ "quiet", 'q', NULL, 0, "Print only warnings and errors" },
+	{ "dry-run", OPT_DRY_RUN, NULL, 0, "Only check the options and the events of -e" },
 	{ 0 },
 };
 
@@ -143,6 +145,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 			      : !strcmp(arg, "0")
 				      ? 0
 				      : positive(state, "-D", arg, INT_MAX) * NSEC_PER_MSEC;
+		break;
+	case OPT_DRY_RUN:
+		options->dry_run = true;
 		break;
 	case OPT_CONTROL:
 		plan->control = arg;
@@ -265,7 +270,7 @@ int record_options__run(struct record_options *options)
 
 	if (flight__init(&flight, &options->flight, &options->plan, &err))
 		return cli__fail(&err);
-	return record__run(&options->plan, options->quiet, NULL);
+	return options->dry_run ? EXIT_SUCCESS : record__run(&options->plan, options->quiet, NULL);
 }
 
 void record_options__exit(struct record_options *options)

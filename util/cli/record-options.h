@@ -18,6 +18,7 @@ struct record_options {
 	char *leading_filter;	   /* what came before any -e */
 	bool stacks;
 	bool quiet;
+	bool dry_run;
 	struct flight_options flight;
 };
 

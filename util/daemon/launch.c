@@ -20,11 +20,9 @@
 #define CHECK_SECONDS 10
 #define ORPHAN_TICKS 200
 #define TICK_USEC 50000
-/* The recorder reads its options and events, and refuses this channel before it does anything. */
-#define NO_CHANNEL "only-checking"
 
 static _Noreturn void become_recorder(const char *program, const struct job_config *config,
-				      const char *channel, int output)
+				      const char *option, int output)
 {
 	AUTO(strlist__exit) struct strlist argv = { 0 };
 	sigset_t blocked;
@@ -33,7 +31,7 @@ static _Noreturn void become_recorder(const char *program, const struct job_conf
 	if (config->is_kmem)
 		strlist__add(&argv, "kmem");
 	strlist__add(&argv, "record");
-	strlist__addf(&argv, "--control=%s", channel);
+	strlist__add(&argv, option);
 	strlist__append(&argv, &config->words);
 	vec__push(&argv, NULL);
 	dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -57,16 +55,18 @@ int launch__check(const char *program, const struct job_config *config, struct e
 	char said[sizeof(err->text)] = "";
 	pid_t pid = output < 0 ? -1 : fork();
 	const char *cause;
+	int status;
 
 	if (pid < 0)
 		return error__sys(err, "cannot check %s", config->place);
 	if (!pid) {
 		alarm(CHECK_SECONDS);
-		become_recorder(program, config, NO_CHANNEL, output);
+		become_recorder(program, config, "--dry-run", output);
 	}
-	waitpid(pid, NULL, 0);
-	if (pread(output, said, sizeof(said) - 1, 0) > 0 && strstr(said, "'" NO_CHANNEL "'"))
+	if (waitpid(pid, &status, 0) == pid && !status)
 		return 0;
+	if (pread(output, said, sizeof(said) - 1, 0) < 0)
+		return error__sys(err, "cannot check %s", config->place);
 	cause = starts_with(said, "kmperf") ? strstr(said, ": ") : NULL;
 	cause = cause ? cause + 2 : *said ? said : "the recorder could not check this";
 	return error__set(err, "%s: %.*s", config->place, (int)strcspn(cause, "\n"), cause);
@@ -91,7 +91,7 @@ pid_t launch__recorder(const char *program, const struct job_config *config, con
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	if (getppid() != daemon || chdir(folder))
 		_exit(STATUS_NOT_RUN);
-	become_recorder(program, config, "fifo:control,ack", output);
+	become_recorder(program, config, "--control=fifo:control,ack", output);
 }
 
 static pid_t holder(int fd)
