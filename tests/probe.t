@@ -4,6 +4,7 @@ test_description='probe: definitions beside those of perf, and uprobes on a prog
 . "$(dirname "$0")/lib.sh"
 
 # The kernel takes no path with a blank, such as that of the usual folder.
+# shellcheck disable=SC2154 # lib.sh sets scratch
 mkdir "$scratch/here" && cd "$scratch/here" || exit
 
 LINE=$(grep -n 'the probed line' "$TESTS/probe/target.c" | cut -d : -f 1)

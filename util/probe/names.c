@@ -87,7 +87,7 @@ int probe_events__name(struct probe_events *events, struct interner *taken,
 	vec__for_each(event, events) {
 		u32 shape = shape_of(&shapes, event);
 
-		if (shape <= chosen.nr) {
+		if (shape && shape <= chosen.nr) {
 			free(event->name);
 			event->name = xstrdup(chosen.at[shape - 1]);
 			continue;
