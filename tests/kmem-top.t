@@ -18,13 +18,14 @@ held = [os.eventfd(0) for _ in range(500)]
 sys.stdin.readline()'
 }
 
+# storm: more tasks than make the books sweep.  Threads are much cheaper than processes.
 storm() {
 	python3 -c '
-import os
+import threading
 for _ in range(9000):
-    if not os.fork():
-        os._exit(0)
-    os.wait()'
+    task = threading.Thread()
+    task.start()
+    task.join()'
 }
 
 # holds COUNT: in the last whole report in out.
@@ -151,7 +152,7 @@ test_expect_success LIVE 'a closed pipe and SIGTERM end it quietly' '
 	{ kmperf kmem top -d 0.1 >out & } && eventually test -s out && kill $! && wait $!
 '
 
-test_expect_success LIVE 'what a task holds outlasts a storm of processes, and goes with its frees' '
+test_expect_success LIVE 'what a task holds outlasts a storm of tasks, and goes with its frees' '
 	rm -f out orders && mkfifo orders &&
 	{ kmperf kmem top --exact -d 0.1 --by task --filter comm=holder \
 		--filter "function=*eventfd*" --format json >out & } && top=$! &&
