@@ -83,7 +83,7 @@ static void zero(struct watch *watch)
 static u64 take_interval(struct watch *watch)
 {
 	const struct session *session = watch->upkeep.analysis->session;
-	u64 start = watch->refreshes || !session->first_time
+	u64 start = watch->monitor.samples || !session->first_time
 			    ? watch->last
 			    : MIN(watch->last, session->first_time);
 
@@ -126,7 +126,8 @@ static void tick(void *ctx, u64 done, u64 total UNUSED)
 	if (watch->stopped || done == UINT64_MAX)
 		return;
 	upkeep__run(&watch->upkeep);
-	if (now >= watch->due)
+	/* A picture from before the first events are settled would be empty. */
+	if (now >= watch->due && watch->upkeep.analysis->session->settled)
 		refresh(watch, now);
 	request = watch->ui.picture ? kmem_screen__serve(&watch->ui, 0) : KMEM_GO_ON;
 	if (request == KMEM_QUIT)
