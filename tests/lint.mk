@@ -25,11 +25,14 @@ $(LINT)/%.format: % .clang-format | check-libraries
 	@clang-format --dry-run --Werror $<
 	@touch $@
 
+# The analyser's own budget for a function is 225,000 steps, which takes a quarter of an hour of CPU in all.
+ANALYSER_STEPS ?= 40000
 $(LINT)/%.tidy: % .clang-tidy | check-libraries
 	@mkdir -p $(@D)
 	@echo '  TIDY $<'
 	@$(CC) $(ALL_CPPFLAGS) -MM -MP -MT $@ -MF $@.d $<
-	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_STEPS)
 	@touch $@
 
 $(LINT)/%.bpf.c.tidy: %.bpf.c $(wildcard util/live/bpf/*.h) .clang-tidy | check-libraries
