@@ -97,6 +97,8 @@ test_expect_success 'a mistake is named with its line, and nothing starts' '
 	refuses "line 4: .*--switch-output: .soon." "[session-a]" "run = kmem record --switch-output=soon" &&
 	refuses "line 4: --control is" "[session-a]" "run = --contr fd:0" &&
 	refuses "line 3: .*lots" "limit = lots" &&
+	refuses "line 5: .*-o .../p. would escape" "limit = 1G" "[session-a]" "run = -ao../p" &&
+	refuses "line 4: .*would escape" "[session-a]" "run = kmem record --output=$PWD/p" "limit = 1G" &&
 	refuses "line 4: the session.s name" "[session-a/../../b]" "run = -a" &&
 	refuses "line 4: .* 1 to 40 letters" "[session-$(printf %0300d 0)]" "run = -a" &&
 	test ! -e base
@@ -304,6 +306,14 @@ test_expect_success LIVE 'the limit deletes the oldest pieces, and those with a 
 	echo "limit = 1K" >>.perfconfig &&
 	eventually grep -q "over its limit" base/output &&
 	is "$(ls base/session-a | grep 2020)" perf.data.2020010100000004 &&
+	is "$(pid_of a)" $a
+'
+
+test_expect_success LIVE 'a limit cannot be added to a session that records elsewhere' '
+	start a "$RUN -o ../../elsewhere" &&
+	a=$(pid_of a) &&
+	echo "limit = 1G" >>.perfconfig &&
+	eventually listed "line 4: .*would escape" &&
 	is "$(pid_of a)" $a
 '
 

@@ -17,6 +17,7 @@ enum {
 	OPT_SWITCH_EVENTS,
 	OPT_CONTROL,
 	OPT_DRY_RUN,
+	OPT_LIMITED_DRY_RUN,
 };
 
 static const struct argp_option option_table[] = {
@@ -51,6 +52,8 @@ static const struct argp_option option_table[] = {
 	  "Empty the rings on N threads (default: one for 16 CPUs)" },
 	{ "quiet", 'q', NULL, 0, "Print only warnings and errors" },
 	{ "dry-run", OPT_DRY_RUN, NULL, 0, "Only check the options and the events of -e" },
+	/* For the daemon, whose limit on a session covers only the working directory. */
+	{ "limited-dry-run", OPT_LIMITED_DRY_RUN, NULL, OPTION_HIDDEN },
 	{ 0 },
 };
 
@@ -145,6 +148,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 			      : !strcmp(arg, "0")
 				      ? 0
 				      : positive(state, "-D", arg, INT_MAX) * NSEC_PER_MSEC;
+		break;
+	case OPT_LIMITED_DRY_RUN:
+		options->dry_run = options->limited = true;
 		break;
 	case OPT_DRY_RUN:
 		options->dry_run = true;
@@ -266,10 +272,18 @@ int record_options__add_default_event(struct record_options *options, struct err
 int record_options__run(struct record_options *options)
 {
 	AUTO(flight__exit) struct flight flight;
+	const char *output = options->plan.output;
 	struct error err;
 
 	if (flight__init(&flight, &options->flight, &options->plan, &err))
 		return cli__fail(&err);
+	if (options->limited && strchr(output + (starts_with(output, "./") ? 2 : 0), '/')) {
+		error__format(&err, ERROR_PLAIN,
+			      "the limit covers only the session's folder, so -o '%s' would escape "
+			      "it; give -o a name with no folder, or set 'limit = 0'",
+			      output);
+		return cli__fail(&err);
+	}
 	return options->dry_run ? EXIT_SUCCESS : record__run(&options->plan, options->quiet, NULL);
 }
 

@@ -19,6 +19,7 @@ struct record_options {
 	bool stacks;
 	bool quiet;
 	bool dry_run;
+	bool limited; /* the output must be in the working directory */
 	struct flight_options flight;
 };
 

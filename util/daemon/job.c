@@ -203,8 +203,10 @@ int jobs__configure(struct jobs *jobs, struct daemon_config *config, const char 
 	AUTO(strlist__exit) struct strlist names = { 0 };
 
 	vec__for_each(each, &config->jobs) {
-		if (!runs_the_same(jobs__find(jobs, each->name), each) &&
-		    launch__check(program, each, err))
+		const struct job *job = jobs__find(jobs, each->name);
+		bool is_checked = runs_the_same(job, each) && (job->config.limit || !each->limit);
+
+		if (!is_checked && launch__check(program, each, err))
 			return -1;
 		strlist__add(&names, each->name);
 	}

@@ -61,7 +61,8 @@ int launch__check(const char *program, const struct job_config *config, struct e
 		return error__sys(err, "cannot check %s", config->place);
 	if (!pid) {
 		alarm(CHECK_SECONDS);
-		become_recorder(program, config, "--dry-run", output);
+		become_recorder(program, config, config->limit ? "--limited-dry-run" : "--dry-run",
+				output);
 	}
 	if (waitpid(pid, &status, 0) == pid && !status)
 		return 0;
