@@ -106,7 +106,7 @@ test_expect_success LIVE,PERF 'each piece stands alone, for perf too' '
 		is "$(perf_samples "$piece")" "$(calls "$piece")" || return
 	done &&
 	perf script -i "$piece" -F comm,event >out && has out "holder .*kfree" &&
-	kmperf script -i "$piece" -F comm,ip,sym >out && has out "holder .* kfree"
+	kmperf script -i "$piece" -F comm,ip,sym >out && has out "holder .*[ _]kfree"
 '
 
 test_expect_success LIVE 'pieces that do not join are refused, or left out of a folder' '
@@ -136,6 +136,20 @@ test_expect_success LIVE 'a hundred rotations under churn have no gap' '
 	dumped 100 && is "$(closing_figure lost)" 0 &&
 	kmperf script -i run -F comm,time >out 2>err && test_must_be_empty err &&
 	is "$(grep -c churn out)" $((50 * $(wc -l <turns))) && awk "{ print \$2 }" out | sort -cg
+'
+
+test_expect_success LIVE 'a folder is read before its first piece is finished' '
+	start kmem record --switch-output && mkfifo run/control && echo text >run/output && hold &&
+	eventually holder_has 300 300 run && is "$(ls run | xargs)" "control output p" && stop
+'
+
+test_expect_success LIVE,NAMESPACES 'a dump whose opening does not fit leaves the earlier ones readable' '
+	mkdir small && unshare --mount sh -c "mount -t tmpfs -o size=16M none small &&
+		! kmperf record -e cpu-clock -a --overwrite --switch-output -o small/p -- sh -c \"
+			kill -USR2 \\\$PPID; until grep -q Dump err; do sleep 0.1; done
+			head -c 100K /dev/zero >small/spare; cp /dev/zero small/filler; rm small/spare\" 2>err &&
+		ls small >out" &&
+	has err "cannot write .small/p.: No space" && has out "^p\.[0-9]+$" && lacks out "^p$"
 '
 
 test_expect_success LIVE 'pieces are cut by time' '

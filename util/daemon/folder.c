@@ -6,7 +6,6 @@
 #include "util/daemon/log.h"
 #include "util/daemon/trust.h"
 #include "util/data/pieces.h"
-#include "util/data/reader.h"
 #include "util/flight/shelf.h"
 
 #include <dirent.h>
@@ -63,18 +62,6 @@ static struct entries list(const char *folder)
 	return entries;
 }
 
-static bool is_open_piece(const struct entry *entry)
-{
-	AUTO(source__delete_p) struct source *source = NULL;
-	struct error ignored;
-
-	if (!S_ISREG(entry->st.st_mode) || pieces__is_name(entry->path) ||
-	    ends_with(entry->path, ".old") || strstr(entry->path, "/."))
-		return false;
-	source = reader__open(entry->path, &ignored);
-	return source && source->piece.run;
-}
-
 static int keep_piece(const char *path, struct error *err)
 {
 	AUTO(shelf__exit) struct shelf shelf = { 0 };
@@ -101,7 +88,8 @@ int folder__prepare(const char *path, struct error *err)
 	vec__for_each(entry, &entries) {
 		if (S_ISLNK(entry->st.st_mode))
 			return error__set(err, "'%s' is a link; remove it", entry->path);
-		if (is_open_piece(entry) && keep_piece(entry->path, err))
+		if (!strstr(entry->path, "/.") && pieces__is_open(entry->path) &&
+		    keep_piece(entry->path, err))
 			return -1;
 	}
 	return 0;

@@ -37,15 +37,28 @@ bool pieces__is_name(const char *path)
 	       strspn(dot + 1, "0123456789") == STAMP_DIGITS;
 }
 
-static void add_matches(const char *pattern, bool only_pieces, struct strlist *paths)
+static void add_matches(const char *pattern, bool (*wanted)(const char *), struct strlist *paths)
 {
 	glob_t found = { 0 };
 
 	glob(pattern, 0, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc; i++)
-		if (!only_pieces || pieces__is_name(found.gl_pathv[i]))
+		if (wanted(found.gl_pathv[i]))
 			strlist__add(paths, found.gl_pathv[i]);
 	globfree(&found);
+}
+
+bool pieces__is_open(const char *path)
+{
+	AUTO(source__delete_p) struct source *source = NULL;
+	struct error ignored;
+	struct stat st;
+
+	if (pieces__is_name(path) || ends_with(path, ".old") || stat(path, &st) ||
+	    !S_ISREG(st.st_mode))
+		return false;
+	source = reader__open(path, &ignored);
+	return source && source->piece.run;
 }
 
 bool pieces__find(const char *path, struct strlist *paths)
@@ -60,18 +73,16 @@ bool pieces__find(const char *path, struct strlist *paths)
 	for (const char *at = path; *at; at++)
 		buffer__printf(&pattern, strchr("*?[\\", *at) ? "\\%c" : "%c", *at);
 	buffer__printf(&pattern, exists ? "/*" : ".*");
-	add_matches(buffer__string(&pattern), true, paths);
+	add_matches(buffer__string(&pattern), pieces__is_name, paths);
 	if (!exists && paths->nr == before)
-		add_matches(path, true, paths);
-	/* The piece that is being written, or was when the recorder was killed, has no stamp. */
-	if (exists && paths->nr > before) {
-		AUTO_FREE char *open =
-			xstrndup(paths->at[paths->nr - 1],
-				 strlen(paths->at[paths->nr - 1]) - STAMP_DIGITS - 1);
-		struct error ignored;
-		AUTO(source__delete_p) struct source *source = reader__open(open, &ignored);
+		add_matches(path, pieces__is_name, paths);
+	if (exists && paths->nr == before) {
+		add_matches(buffer__string(&pattern), pieces__is_open, paths);
+	} else if (exists) {
+		const char *last = paths->at[paths->nr - 1];
+		AUTO_FREE char *open = xstrndup(last, strlen(last) - STAMP_DIGITS - 1);
 
-		if (source && source->piece.run)
+		if (pieces__is_open(open))
 			strlist__add(paths, open);
 	}
 	return paths->nr > before;

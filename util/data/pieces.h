@@ -6,6 +6,8 @@
 
 /* Whether the name ends as a piece's does, in a dot and 16 digits. */
 bool pieces__is_name(const char *path);
+/* The piece that is being written, or was when the recorder was killed, has no stamp. */
+bool pieces__is_open(const char *path);
 /*
  * Appends the files that a path stands for: those of a glob, the pieces in a folder, or those of
  * an output's name that has no file itself. False if it stands for none but itself.

@@ -70,8 +70,11 @@ static int end_piece(struct flight *flight, struct changeover *c)
 	const char *piece;
 
 	if (flight->options->overwrite &&
-	    writer__put_opening(writer, &c->features, &c->opening, &c->err))
+	    writer__put_opening(writer, &c->features, &c->opening, &c->err)) {
+		/* Part of an opening would pass for the latest piece, and hide the whole ones. */
+		unlink(writer->file.path);
 		return -1;
+	}
 	vec__for_each(round, &c->rounds)
 		writer__append(writer, round, &c->features);
 	if (writer__finish(writer, &c->losses, &c->features, &c->err))
