@@ -67,7 +67,7 @@ agrees() {
 		gives 'SELECT allocator, sum(objects), sum(bytes),
 			sum(CASE WHEN free_time IS NULL THEN bytes ELSE 0 END)
 			FROM allocations GROUP BY 1 ORDER BY 1' "$(jq -r '
-			("page", "percpu", "slab", "vmalloc") as $name | .[$name].summary // empty
+			("page", "percpu", "pool", "slab", "vmalloc") as $name | .[$name].summary // empty
 			| "\($name)|\(.allocations)|\(.bytes_allocated)|\(.outstanding_bytes)"' report.json)"
 }
 
@@ -123,6 +123,8 @@ for db in sqlite postgres; do
 		percpu_free_percpu ptr=0x100
 		vmalloc ptr=0x100000 bytes=8192 repeat=2 step=0x10000
 		vfree ptr=0x100000
+		pool_request bytes=48
+		pool_alloc ptr=0x200000
 		END
 		gives "SELECT caller, address_hex, size, tid, command, alloc_time / 1000000000,
 			free_time / 1000000000, CAST(free_seen AS integer) FROM allocations_view

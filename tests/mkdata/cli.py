@@ -20,7 +20,9 @@ Verbs, with their keys (KEY alone is required, KEY=VALUE shows the default):
     mm_page_free_batched        pfn
     percpu_alloc_percpu, vmalloc
                                 ptr bytes site=releaser+0x10
-    percpu_free_percpu, vfree, slab_free, kfree_rcu
+    pool_request                bytes ptr=0
+    pool_alloc                  ptr site=releaser+0x10
+    percpu_free_percpu, vfree, slab_free, kfree_rcu, pool_free
                                 ptr
     module_load                 name
     sys_enter_init_module       and likewise with exit and finit

@@ -122,6 +122,11 @@ class Recording:
         return fields
 
     def own_fields(self, line: Line) -> dict[str, int]:
+        if line.verb == "pool_request":
+            return {"size": line.integer("bytes"), "ptr": line.integer("ptr", 0)}
+        if line.verb == "pool_alloc":
+            fields = self.slab_fields(line)
+            return {**fields, "__probe_ret_ip": fields["call_site"]}
         if line.verb in AREAS:
             return {**self.slab_fields(line), "size": line.integer("bytes")}
         if line.verb in RELEASES:

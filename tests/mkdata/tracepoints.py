@@ -21,10 +21,15 @@ LOAD_CALLS = [f"sys_{end}_{call}_module" for end in ("enter", "exit") for call i
 # Events with only an address and perhaps a size: the per-CPU allocator's, and kmperf's own.
 AREAS = {"percpu_alloc_percpu": "percpu", "vmalloc": "kmperf"}
 RELEASES = {"percpu_free_percpu": "percpu", "vfree": "kmperf", "slab_free": "kmperf",
-            "kfree_rcu": "kmperf"}
+            "kfree_rcu": "kmperf", "pool_free": "kmperf"}
+# The probes at the entry and the return of a pool's allocating function.
+POOL_CALLS = {"pool_request": ["size_t size", "const void * ptr"],
+              "pool_alloc": ["unsigned long __probe_ret_ip", "const void * ptr"]}
 
 
 def system_of(name: str) -> str:
+    if name in POOL_CALLS:
+        return "kmperf"
     if name in AREAS or name in RELEASES:
         return {**AREAS, **RELEASES}[name]
     return "syscalls" if name in LOAD_CALLS else "module" if name == "module_load" else "kmem"
@@ -81,6 +86,7 @@ def declarations(kernel: str) -> dict[str, list[str]]:
         **{event: head for event in RELEASES},
         "module_load": ["unsigned int taints"] + name,
         **{call: ["int __syscall_nr"] for call in LOAD_CALLS},
+        **POOL_CALLS,
     }
 
 

@@ -31,6 +31,7 @@ static const struct argp_option shared_options[] = {
 	{ "page", OPT_ALLOCATOR + ALLOCATOR_PAGE, NULL, 0, "Only pages" },
 	{ "percpu", OPT_ALLOCATOR + ALLOCATOR_PERCPU, NULL, 0, "Only per-CPU areas" },
 	{ "vmalloc", OPT_ALLOCATOR + ALLOCATOR_VMALLOC, NULL, 0, "Only vmalloc areas" },
+	{ "pool", OPT_ALLOCATOR + ALLOCATOR_POOL, NULL, 0, "Only the pool of --alloc-probe" },
 	{ "all", OPT_ALL, NULL, OPTION_HIDDEN },
 	{ 0 },
 };

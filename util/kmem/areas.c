@@ -166,8 +166,10 @@ static bool on_return(void *ctx, const struct sample *sample, const struct field
 
 	if (depth > 1)
 		map__put(&areas->depths, caller_of(sample), depth - 1);
-	return !size ||
-	       allocate(areas, sample, fields, -address <= HIGHEST_ERRNO ? 0 : address, size - 1);
+	/* The return address has the kernel's word size, which the pointer's field may exceed. */
+	if ((-address & fields[F_CALL_SITE].mask) <= HIGHEST_ERRNO)
+		address = 0;
+	return !size || allocate(areas, sample, fields, address, size - 1);
 }
 
 static bool on_free(void *ctx, const struct sample *sample, const struct field_reader *fields)
