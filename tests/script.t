@@ -121,6 +121,17 @@ A|B#"%s", __print_flags(REC->ptr & 3, "|", { (u8)1, "A" }, { 1UL << 1, "B" })
 a\x09b#"a\tb\n"
 END
 
+test_expect_success 'a narrow signed field keeps its sign' '
+	printed_as "\"\"" &&
+	{
+		head -n 4 formats/kfree/format &&
+		printf "\tfield:%s;\toffset:%d;\tsize:%d;\tsigned:%d;\n" "s16 ptr" 8 2 1 "s8 low" 10 1 1 &&
+		printf "\nprint fmt: \"%%d %%hd %%d\", REC->ptr, REC->ptr, REC->low\n"
+	} >format && mv format formats/kfree/ &&
+	printf "kfree ptr=%s\n" 0xfffa 0x7fff | mkdata --formats formats --events kfree -k kallsyms -o perf.data &&
+	script -F trace && is "$(xargs <out)" "-6 -6 0 32767 32767 0"
+'
+
 deep=$(printf '(%.0s' {1..30000})
 while read -r print; do
 	test_expect_success "raw fields stand in for ${print:0:70}" '
@@ -130,6 +141,7 @@ while read -r print; do
 done <<END
 "%d", 1 / REC->call
 "%d", REC->ptr % 0
+"%d", REC->ptr ^ 1
 "%d", 64 % 0
 "%d", 1 ? 0 : REC->tag[1]
 "%d", 64 / 2 * 0

@@ -127,6 +127,33 @@ static bool may_divide_by_zero(const struct tep_print_arg *arg)
 	}
 }
 
+/* Turns the argument into "ARGUMENT OPERATOR NUMBER", in place, since the library points at it. */
+static void apply(struct tep_print_arg *arg, const char *operator, u64 number)
+{
+	struct tep_print_arg *left = xcalloc(1, sizeof(*left)), *right = xcalloc(1, sizeof(*right));
+
+	*left = *arg;
+	left->next = NULL;
+	right->type = TEP_PRINT_ATOM;
+	right->atom.atom = xasprintf("%llu", number);
+	arg->type = TEP_PRINT_OP;
+	arg->op = (struct tep_print_arg_op){ xstrdup(operator), .left = left, .right = right };
+}
+
+/* C widens a signed char or short to an int for printing, and libtraceevent does not. */
+static void extend_sign(struct tep_print_arg *arg, const struct format *format)
+{
+	const struct field *field =
+		arg->type == TEP_PRINT_FIELD ? format__field(format, arg->field.name) : NULL;
+
+	if (!field || field->kind != FIELD_INTEGER || !field->is_signed ||
+	    (field->size != sizeof(u8) && field->size != sizeof(u16)))
+		return;
+	apply(arg, "+", BIT(field->size * 8 - 1));
+	apply(arg, "&", BIT(field->size * 8) - 1);
+	apply(arg, "-", BIT(field->size * 8 - 1));
+}
+
 static struct tep_event *parse(struct tep_handle *tep, const struct format *format, size_t id)
 {
 	AUTO(buffer__exit) struct buffer text = { 0 };
@@ -136,9 +163,11 @@ static struct tep_event *parse(struct tep_handle *tep, const struct format *form
 	if (tep_parse_format(tep, &event, buffer__string(&text), text.nr, "system") || !event ||
 	    event->flags)
 		return NULL;
-	for (const struct tep_print_arg *arg = event->print_fmt.args; arg; arg = arg->next)
+	for (struct tep_print_arg *arg = event->print_fmt.args; arg; arg = arg->next) {
 		if (may_divide_by_zero(arg))
 			return NULL;
+		extend_sign(arg, format);
+	}
 	return event;
 }
 

@@ -230,8 +230,8 @@ static bool divisor_follows(struct vetting ahead)
 
 static bool binary_operator(struct vetting *v)
 {
-	static const char *const operators[] = { "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
-						 "<",  ">",  "&",  "|",	 "^",  "+",  "*" };
+	static const char *const operators[] = { "<<", ">>", "<=", ">=", "==", "!=", "&&",
+						 "||", "<",  ">",  "&",	 "|",  "+",  "*" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(operators); i++)
 		if (accept(v, operators[i]))
