@@ -16,6 +16,7 @@ test_expect_success 'the guest runs' '
 	step numbered kmperf kmem record -o numbered.data --alloc-probe "pooled:pooled_get \$arg2:u32" \
 		--free-probe "pooled:pooled_put ptr=\$arg2" -- sh -c "$cycle && $cycle"
 	step wrong kmperf kmem record --alloc-probe "pooled:pooled_get 64" --free-probe no_such_function -- true
+	step partial kmperf kmem record --alloc-probe "mempool_alloc* size=pool->min_nr" --free-probe mempool_free -- true
 	cat $events >after
 	EOF
 '
@@ -31,6 +32,10 @@ test_expect_success 'the pool is an allocator of every report' '
 		pooled_tidy: {allocations: 200, outstanding_bytes: 0, failed: 2}}" &&
 	kmperf kmem stat -i named.data --pool --caller >out && has out pooled_lose &&
 	kmperf kmem report -i named.data >out && has out "^pool: 336 B held"
+'
+
+test_expect_success 'a match whose size cannot be read is refused' '
+	step_is partial 1 && has partial.err "cannot be read at mempool_alloc_"
 '
 
 test_expect_success 'no probe outlasts a run that ends or fails, or the run after a killed one' '

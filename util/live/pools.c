@@ -93,6 +93,7 @@ static int add_events(struct opener *o, const struct pool_function *function, co
 		      const char *definition, struct error *err)
 {
 	AUTO(probe_events__exit) struct probe_events events = { 0 };
+	bool paired = strcmp(role, "pool_free") != 0;
 
 	if (probe__resolve(&(struct probe_target){ .module = function->module }, definition,
 			   &events, err))
@@ -100,9 +101,16 @@ static int add_events(struct opener *o, const struct pool_function *function, co
 	vec__for_each(note, &events.notes)
 		if (!strlist__has(o->warnings, *note))
 			strlist__add(o->warnings, *note);
-	vec__for_each(event, &events)
+	vec__for_each(event, &events) {
+		/* An entry without its return, or the reverse, would take another call's size. */
+		if (paired && event->inlined)
+			continue;
+		if (paired && event->partial)
+			return error__set(err, "its size or pointer cannot be read at %s",
+					  event->point);
 		if (!event->partial && add_event(o, event, role, err))
 			return -1;
+	}
 	return 0;
 }
 

@@ -32,6 +32,7 @@ struct probe_event {
 	char *object;	   /* for people: its module or program, or NULL */
 	size_t definition; /* which of a request's */
 	bool partial;	   /* lacks a variable that other copies have; a note says which */
+	bool inlined;	   /* on a copy that is not called, and so does not return */
 	bool optional;	   /* one match of a wildcard */
 };
 

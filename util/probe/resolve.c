@@ -101,7 +101,8 @@ static void add_event(struct resolution *r, struct point *point)
 {
 	const struct probe_definition *def = r->def;
 	struct binary *binary = r->binary;
-	struct probe_event event = { .optional = probe_definition__is_wildcard(def) };
+	struct probe_event event = { .inlined = point->is_inlined,
+				     .optional = probe_definition__is_wildcard(def) };
 	struct error err;
 
 	if (point->is_inlined && (def->is_return || arguments__need_call(def))) {
