@@ -118,6 +118,13 @@ test_expect_success 'a kernel file needs no running kernel, and its init code is
 	fails_with 1 "outside the text" kmperf probe -k kernel -D setup
 '
 
+test_expect_success 'a variable that only the linker defines' '
+	echo "extern long ticks; long now(void) { return ticks; }" >ticks.c &&
+	echo "long ticks_64 = 1;" >wide.c && gcc -g -O2 -c ticks.c wide.c &&
+	ld -T kernel.lds -e now --defsym ticks=ticks_64 -o ticking ticks.o wide.o &&
+	kmperf probe -k ticking -D "now ticks" >out && has out " ticks=@ticks(_64)?\+0:s64$"
+'
+
 test_expect_success UPROBES 'a kernel of another build is not used to add' '
 	fails_with 1 "not the build that is running" kmperf probe -k kernel --dry-run second
 '

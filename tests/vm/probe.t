@@ -27,12 +27,18 @@ test_expect_success 'the guest runs' '
 		step script kmperf script -i /tmp/perf.data
 		cp $events before
 		step hidden kmperf probe -m $ko probed_step_hidden
+		step quiet kmperf probe -m $ko "q=probed_step_quiet*"
 		step core kmperf probe do_int3
 		step gone kmperf probe -m $ko probed_init
 		step init kmperf probe start_kernel
 		step failed kmperf probe -m $ko -a good=probed_note -a "bad=probed_note %nowhere"
 		step other kmperf probe -m /modules/leaky.ko probed_note
 		cp $events after
+		installed=/lib/modules/$(uname -r)
+		mkdir -p $installed/extra && cp $ko $installed/extra && echo extra/probed.ko: >$installed/modules.dep
+		step installed kmperf probe -m probed -D "probed_send:5 total"
+		insmod /modules/dummy.ko
+		step split kmperf probe -m dummy -D "dummy_change_carrier new_carrier"
 		step del kmperf probe --del "*"
 		cp $events left
 		EOF
@@ -59,9 +65,10 @@ test_expect_success 'each inlined copy' '
 	is "$(fields script probed_stamp)" "postage=3|postage=300"
 '
 
-test_expect_success 'a wildcard, without its blacklisted match' '
+test_expect_success 'a wildcard, without its blacklisted and refused matches' '
 	is "$(fields script probed_step_a) $(fields script probed_step_b)" "n=4 n=5" &&
-	has add.err "probed_step_hidden is skipped: .*blacklist" && lacks before hidden
+	has add.err "probed_step_hidden is skipped: .*blacklist" && lacks before "hidden|quiet" &&
+	has add.err "refuses probe:probed_step_quiet .*skipped"
 '
 
 test_expect_success 'probes that were added before the module was loaded' '
@@ -77,16 +84,21 @@ test_expect_success 'parameters of the kernel come from BTF' '
 	is "$(fields script vfs_write)" "count=0x2 name=\"run\""
 '
 
+test_expect_success 'a module is found through modules.dep, or has BTF of its own' '
+	has installed.out "^p:probe/probed_send_L5 probed:probed_send\+[0-9]+ total=" &&
+	has split.out " dummy:dummy_change_carrier\+0 new_carrier=%si:x8$"
+'
+
 test_expect_success 'the list has source lines' '
 	has list.out "^  probe:line +\(on probed_send:5@.*probed.c in probed with total\)$" &&
 	has list.out "^  probe:vfs_write +\(on vfs_write with count name\)$"
 '
 
 test_expect_success 'what cannot be probed fails, and leaves nothing behind' '
-	for name in hidden core gone init failed other; do
+	for name in hidden quiet core gone init failed other; do
 		step_is $name 1 || return
 	done &&
-	has hidden.err blacklist && has core.err blacklist &&
+	has quiet.err "no match is left: the kernel refuses" && has hidden.err blacklist && has core.err blacklist &&
 	has gone.err "outside the text" && has init.err "outside the text" &&
 	has failed.err "refuses probe:bad .*register" && has other.err "leaky has no such function" &&
 	test_cmp before after

@@ -41,6 +41,7 @@ static bool has_sibling(const struct probe_events *events, const struct probe_ev
 
 int probe_events__install(struct probe_events *events, struct error *err)
 {
+	size_t refused = SIZE_MAX; /* the last definition that lost a match */
 	struct error ignored;
 
 	for (size_t done = 0; done < events->nr;) {
@@ -51,9 +52,12 @@ int probe_events__install(struct probe_events *events, struct error *err)
 			done++;
 		} else if (event->optional && errno == EINVAL && has_sibling(events, event)) {
 			strlist__addf(&events->notes, "%s; it is skipped", err->text);
+			refused = event->definition;
 			probe_event__exit(event);
 			memmove(event, event + 1, (--events->nr - done) * sizeof(*event));
 		} else {
+			if (event->optional && errno == EINVAL && refused == event->definition)
+				error__prefix(err, "no match is left");
 			while (done--)
 				(void)probe__remove(events->at[done].kind, events->at[done].group,
 						    events->at[done].name, &ignored);

@@ -44,16 +44,22 @@ int variables__names(struct binary *binary, struct point *point, bool locals, st
 	return 0;
 }
 
-static bool find_in(Dwarf_Die *scope, const char *name, Dwarf_Die *found)
+static bool find_as(Dwarf_Die *scope, const char *name, bool declaration, Dwarf_Die *found)
 {
 	die__for_each_child(die, scope) {
-		if (is_variable(&die, true) && !dwarf_hasattr(&die, DW_AT_declaration) &&
+		if (is_variable(&die, true) &&
+		    !!dwarf_hasattr(&die, DW_AT_declaration) == declaration &&
 		    !strcmp(die__name(&die), name)) {
 			*found = die;
 			return true;
 		}
 	}
 	return false;
+}
+
+static bool find_in(Dwarf_Die *scope, const char *name, Dwarf_Die *found)
+{
+	return find_as(scope, name, false, found);
 }
 
 static bool find_in_unit(struct point *point, const char *name, Dwarf_Die *found)
@@ -80,6 +86,24 @@ static bool find_global(const struct binary *binary, const char *name, Dwarf_Die
 	return false;
 }
 
+/* Such as jiffies, which the linker defines. */
+static int locate_declared(const struct binary *binary, struct point *point, const char *name,
+			   struct value *value, struct error *err)
+{
+	const struct symbol *symbol = symtab__find_name(binary->symbols, NULL, name);
+	Dwarf_Die variable;
+
+	if (!find_as(&point->scopes.unit, name, true, &variable))
+		return error__set(err, "there is no such variable; --vars lists them");
+	if (!symbol)
+		return error__set(err, "it is defined in another file%s",
+				  binary->kind == BINARY_MODULE ? "; put @ before its name" : "");
+	value->type = type__of_die(&variable);
+	value->where = VALUE_STATIC;
+	value->address = symbol->start;
+	return 0;
+}
+
 int variables__locate(struct binary *binary, struct point *point, const char *name,
 		      struct value *value, struct error *err)
 {
@@ -88,7 +112,7 @@ int variables__locate(struct binary *binary, struct point *point, const char *na
 	if (!scopes__function(&point->scopes))
 		return btf_parameters__locate(binary, point, name, value, err);
 	if (!find_in_unit(point, name, &variable) && !find_global(binary, name, &variable))
-		return error__set(err, "there is no such variable; --vars lists them");
+		return locate_declared(binary, point, name, value, err);
 	value->type = type__of_die(&variable);
 	return location__evaluate(binary, point, &variable, value, err);
 }

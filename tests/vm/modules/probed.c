@@ -55,6 +55,17 @@ APART void probed_step_hidden(int n)
 }
 NOKPROBE_SYMBOL(probed_step_hidden);
 
+/* The kernel refuses a probe where ftrace has no call. */
+APART notrace void probed_step_quiet(int n)
+{
+	probed_sink = n;
+}
+
+APART notrace void probed_step_quieter(int n)
+{
+	probed_sink = -n;
+}
+
 static int probed_run(const char *text, const struct kernel_param *param)
 {
 	struct parcel parcel = { 250, { 9, "Oslo" }, { 30, 20, 10 } };
