@@ -91,6 +91,39 @@ test_expect_success 'of overwritten rings, leaks judges only the span that all c
 	json_is out "any(.warnings[]; test(\"only the last 3.90 s\"))" true
 '
 
+# u64 NUMBER...: as text for a note.
+u64() {
+	"$PYTHON" -c 'import sys
+print("".join(f"\\x{b:02x}" for n in sys.argv[1:] for b in int(n, 0).to_bytes(8, "little")))' "$@"
+}
+
+# checkpoint_gives VERDICT REASON PAST...: for a drip of 40 s that is wholly in a checkpoint.
+checkpoint_gives() {
+	{
+		echo "note kind=15 time=0 text=$(u64 "${@:3}")"
+		for i in $(seq 40); do
+			echo "kmalloc time=$i.0 ptr=$((i * 4096)) site=drip+0x10 held_by=tap"
+		done
+		echo "kfree time=41.0 ptr=0x900000"
+	} | generate && kmperf kmem leaks --kallsyms kallsyms --filter comm=tap --format json >out &&
+		json_is out ".slab.rows | map([.function, .verdict, (.reason | test(\"$2\"))])" \
+			"[[\"drip\", \"$1\", true]]"
+}
+
+test_expect_success 'a checkpoint alone shows growth, with the doubts of the time before it' '
+	checkpoint_gives growing "rose steadily" 0 0 &&
+	checkpoint_gives growing "rose steadily" 39 0 0xffffffff81000999 7 &&
+	checkpoint_gives uncertain "the 40 lost events" 40 0 &&
+	checkpoint_gives uncertain "^7 of this code" 0 0 0xffffffff81000410 7
+'
+
+test_expect_success 'a damaged checkpoint is counted as damage' '
+	for record in $(u64 0xffff000000000009) $(u64 9) $(u64 0x0008000000000009) $(u64 0x0008000000000003); do
+		printf "%s\n" "note kind=14 text=$(u64 0 0)$record" "kmalloc ptr=0x1000" | generate &&
+		kmperf kmem report --kallsyms kallsyms >out 2>err && has err "1 damaged record" || return
+	done
+'
+
 test_expect_success LIVE 'an object of the first piece is paired with its free in the third' '
 	start kmem record --switch-output && hold && switch && switch && let_go && stop &&
 	set -- run/p.* && is $# 3 && test ! -e run/p && is "$(stat -c %a "$1")" 600 &&
@@ -125,6 +158,14 @@ test_expect_success BPF 'a checkpoint stands in for deleted pieces, and only onc
 	holder_has 300 300 "$2" &&
 	json_is out "[.page.rows[] | select(.function // \"\" | test(\"pipe_write\")).outstanding_allocations]" "[100]" &&
 	json_is out "any(.warnings[]; test(\"before this piece\"))" true
+'
+
+test_expect_success BPF 'events that were lost in a deleted piece still cast doubt' '
+	start kmem record --sample 1 -m 64 --switch-output --switch-max-files 1 && hold &&
+	kill -STOP "$recorder" && { "$CHURN" 2000 .; kill -CONT "$recorder"; } &&
+	order ping && switch && switch && stop &&
+	kmperf kmem leaks -i run --filter comm=holder --format json >out &&
+	json_is out "[.slab.rows[] | select(.function // \"\" | test(\"eventfd\")).reason | test(\"[0-9]{5} lost events\")]" "[true]"
 '
 
 test_expect_success LIVE 'a hundred rotations under churn have no gap' '

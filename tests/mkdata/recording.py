@@ -16,6 +16,7 @@ from .tracepoints import AREAS, RELEASES, system_of, tracepoints
 
 MMAP, LOST, COMM, EXIT, FORK, SAMPLE, MMAP2, LOST_SAMPLES, ROUND = 1, 2, 3, 4, 7, 9, 10, 13, 68
 CGROUP = 19
+CHECKPOINT = 14
 NOTE, NOTE_MAGIC, NOTE_PIECE = 65, 0x0100667265706d6b, 40
 MISC_KERNEL, MISC_USER, MISC_EXEC, MISC_BUILD_ID = 1, 2, 1 << 13, 1 << 14
 MARKERS = {"@kernel": 2**64 - 128, "@user": 2**64 - 512}
@@ -161,7 +162,11 @@ class Recording:
         ip = self.symbols.address(line.text("ip", str(chain[1]) if chain[1:] else own))
         body = event.sample(origin, ip, chain, raw, line.integer("period", event.period))
         misc = MISC_USER if line.integer("user", 0) else MISC_KERNEL
-        self.records.append(Record(self.machine.record(SAMPLE, body, misc), origin.cpu))
+        record = self.machine.record(SAMPLE, body, misc)
+        if line.has("held_by"):
+            self.add_note(CHECKPOINT, origin.time, line.data("held_by").ljust(16, b"\0") + record)
+        else:
+            self.records.append(Record(record, origin.cpu))
 
     def side_band(self, kind: int, body: bytes, origin: Origin, misc: int = 0) -> Record:
         data = self.machine.record(kind, pad(body, 8) + self.tracker.trailer(origin), misc)
@@ -217,11 +222,14 @@ class Recording:
         self.records.append(Record(header + body))
 
     def note(self, line: Line) -> None:
+        text = Path(line.text("file")).read_bytes() if line.has("file") else line.data("text")
+        self.add_note(line.integer("kind"), self.origin(line).time, text)
+
+    def add_note(self, kind: int, time: int, text: bytes) -> None:
         import zstandard  # slow to load, and few tests need it
 
-        text = Path(line.text("file")).read_bytes() if line.has("file") else line.data("text")
         packed = zstandard.compress(text)
-        head = self.machine.pack("QQI", NOTE_MAGIC, self.origin(line).time, line.integer("kind"))
+        head = self.machine.pack("QQI", NOTE_MAGIC, time, kind)
         pieces = [packed[at:at + NOTE_PIECE] for at in range(0, len(packed), NOTE_PIECE)]
         for i, piece in enumerate(pieces):
             body = self.machine.pack("HH", (i == 0) | (i == len(pieces) - 1) << 1, len(piece))

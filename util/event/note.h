@@ -28,7 +28,9 @@ enum note_kind {
 	NOTE_SKIPPED = 12,	  /* u64: how many lost events a BPF program never got to sample */
 	NOTE_PIECE = 13,	  /* a struct piece_mark */
 	NOTE_CHECKPOINT =
-		14, /* earlier samples, each after NOTE_NAME_SIZE bytes of its task's name */
+		14,	/* earlier samples, each after NOTE_NAME_SIZE bytes of its task's name */
+	NOTE_PAST = 15, /* before the piece: u64 lost, u64 skipped, then u64 pairs of call site and
+			   unseen frees */
 };
 
 #define NOTE_NAME_SIZE 16

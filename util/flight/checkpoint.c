@@ -12,6 +12,7 @@ enum {
 	F_ADDRESS,
 	F_ORDER,
 	F_BULK,
+	F_CALL_SITE,
 	NR_FIELDS
 };
 
@@ -19,12 +20,13 @@ static const struct rule {
 	const char *name;
 	enum allocator allocator;
 	bool allocates;
+	bool supersedes; /* it is no free, but shows that there was one */
 } rules[] = {
-	{ "kmperf:kmalloc", ALLOCATOR_SLAB, true },
-	{ "kmperf:slab_alloc", ALLOCATOR_SLAB, true },
+	{ "kmperf:kmalloc", ALLOCATOR_SLAB, true, true },
+	{ "kmperf:slab_alloc", ALLOCATOR_SLAB, true, true },
 	{ "kmperf:slab_free", ALLOCATOR_SLAB },
 	{ "kmperf:kfree_rcu", ALLOCATOR_SLAB },
-	{ "kmperf:slab_reused", ALLOCATOR_SLAB },
+	{ "kmperf:slab_reused", ALLOCATOR_SLAB, .supersedes = true },
 	{ "kmperf:page_alloc", ALLOCATOR_PAGE, true },
 	{ "kmperf:page_free", ALLOCATOR_PAGE },
 	{ "percpu:percpu_alloc_percpu", ALLOCATOR_PERCPU, true },
@@ -44,6 +46,7 @@ struct kept_sample {
 	struct kept_sample *partial_frees; /* a list */
 	u64 time;
 	u64 address;
+	u64 call_site;
 	u32 units; /* pages, or 1 */
 	u32 units_left;
 	u32 epoch;
@@ -57,7 +60,8 @@ static void follow(struct followed_event *followed, const struct live_event *eve
 		const struct field_spec specs[NR_FIELDS] = {
 			{ rule->allocator == ALLOCATOR_PAGE ? "pfn" : "ptr", .optional = true },
 			{ "order", .optional = true },
-			{ "bulk", .optional = true }
+			{ "bulk", .optional = true },
+			{ "call_site", .optional = true }
 		};
 		AUTO(format__exit) struct format format = { 0 };
 		struct error ignored;
@@ -99,6 +103,7 @@ void checkpoint__exit(struct checkpoint *checkpoint)
 	}
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
 		map__exit(&checkpoint->held[a]);
+	map__exit(&checkpoint->unseen);
 	evlist__exit(&checkpoint->events);
 	free(checkpoint->followed);
 }
@@ -171,6 +176,7 @@ void checkpoint__see(struct checkpoint *checkpoint, const u8 *record, const stru
 	const struct evsel *evsel =
 		evlist__by_id(&checkpoint->events, load_u64(record + RECORD_HEADER_SIZE, false));
 	const struct followed_event *event = evsel ? &checkpoint->followed[evsel->index] : NULL;
+	struct kept_sample *kept;
 	struct sample sample;
 	struct map *held;
 	u64 address;
@@ -181,13 +187,18 @@ void checkpoint__see(struct checkpoint *checkpoint, const u8 *record, const stru
 	held = &checkpoint->held[event->rule->allocator];
 	address = sample__field(&sample, &event->fields[F_ADDRESS]);
 	units = 1U << MIN(sample__field(&sample, &event->fields[F_ORDER]), MAX_ORDER);
-	if (!event->rule->allocates)
+	kept = map__get_pointer(held, address);
+	if (kept && kept->call_site && event->rule->supersedes)
+		map__put(&checkpoint->unseen, kept->call_site,
+			 map__get(&checkpoint->unseen, kept->call_site) + 1);
+	if (!event->rule->allocates) {
 		release(checkpoint, held, address, units, &sample, epoch);
-	else if (address && address != UINT64_MAX &&
-		 !(sample__field(&sample, &event->fields[F_BULK]) && map__get(held, address)))
-		claim(checkpoint, held,
-		      keep(checkpoint, &sample, roll__name(roll, sample.tid), epoch), address,
-		      units);
+	} else if (address && address != UINT64_MAX &&
+		   !(kept && sample__field(&sample, &event->fields[F_BULK]))) {
+		kept = keep(checkpoint, &sample, roll__name(roll, sample.tid), epoch);
+		kept->call_site = sample__field(&sample, &event->fields[F_CALL_SITE]);
+		claim(checkpoint, held, kept, address, units);
+	}
 }
 
 void checkpoint__write(const struct checkpoint *checkpoint, struct buffer *out, struct map *epochs)

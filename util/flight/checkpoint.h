@@ -19,6 +19,7 @@ struct checkpoint {
 	struct map held[NR_ALLOCATORS];	 /* by address; by each page of a block */
 	TAILQ_HEAD(, kept_sample) samples;
 	u64 allocations;
+	struct map unseen; /* how many slab samples went with no free event, by call site */
 };
 
 void checkpoint__start(struct checkpoint *checkpoint, const struct capture *capture);

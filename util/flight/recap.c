@@ -198,7 +198,7 @@ static void write_modules(struct recap *recap, const struct map *epochs, struct 
 
 static void explain_checkpoint(const struct recap *recap, struct buffer *out)
 {
-	AUTO(buffer__exit) struct buffer text = { 0 };
+	AUTO(buffer__exit) struct buffer text = { 0 }, past = { 0 };
 	u64 count = recap->checkpoint.allocations,
 	    lost = recap->lost - MIN(recap->skipped, recap->lost);
 
@@ -210,6 +210,13 @@ static void explain_checkpoint(const struct recap *recap, struct buffer *out)
 		buffer__printf(&text, ", and the %llu event%s lost in it may have freed some", lost,
 			       text__plural(lost));
 	note__write(out, NOTE_CAVEAT, 0, text.at, text.nr);
+	buffer__u64(&past, lost);
+	buffer__u64(&past, recap->lost - lost);
+	map__for_each(slot, &recap->checkpoint.unseen) {
+		buffer__u64(&past, slot->key);
+		buffer__u64(&past, slot->value);
+	}
+	note__write(out, NOTE_PAST, 0, past.at, past.nr);
 }
 
 void recap__write(struct recap *recap, struct buffer *out)

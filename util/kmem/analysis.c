@@ -111,6 +111,7 @@ static void on_note(void *ctx, const struct note *note)
 		take_sampling(&analysis->books,
 			      load_u64(note->payload.at, analysis->session->source->swap));
 	analysis->settling |= note->kind == NOTE_SETTLING;
+	past__note(&analysis->past, note, analysis->session->source->swap);
 	reconciliation__note(&analysis->reconciliation, note);
 }
 
@@ -329,6 +330,7 @@ static void analysis__release(struct books *books)
 		areas__exit(&analysis->areas[a]);
 	origins__exit(&analysis->origins);
 	reconciliation__exit(&analysis->reconciliation);
+	past__exit(&analysis->past);
 	strlist__exit(&analysis->warnings);
 	session__delete(analysis->session);
 	free(analysis);

@@ -5,6 +5,7 @@
 #include "util/kmem/areas.h"
 #include "util/kmem/books.h"
 #include "util/kmem/page.h"
+#include "util/kmem/past.h"
 #include "util/kmem/reconcile.h"
 #include "util/kmem/slab.h"
 
@@ -33,6 +34,7 @@ struct analysis {
 	struct fate_watcher watcher;
 	bool settling; /* the recorded command has ended */
 	struct reconciliation reconciliation;
+	struct past past;
 	struct origins origins;
 	struct slab slab;
 	struct pages pages;

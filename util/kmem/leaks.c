@@ -234,7 +234,8 @@ static u64 lost_that_matter(const struct analysis *analysis)
 	double chance =
 		(double)analysis->slab.events / MAX(2.0 * (double)slab->total.tally.allocations, 1);
 
-	return lost - skipped + (u64)((double)skipped * MIN(chance, 1));
+	return lost - skipped + analysis->past.lost +
+	       (u64)((double)(skipped + analysis->past.skipped) * MIN(chance, 1));
 }
 
 /* Whether the filter may hide a module's leak, or names no module, which it then warns of. */

@@ -21,6 +21,7 @@ struct sorter {
 	enum allocator which;
 	struct interner places;	    /* in `stocks`, from 1 */
 	struct interner loads_seen; /* pairs of a place and a load */
+	struct interner calls_seen; /* pairs of a place and a call site */
 	struct map unloads;	    /* by a module's interned name */
 	bool any_unplaced;
 };
@@ -84,6 +85,21 @@ static enum stock_kind classify(const struct sorter *s, const u64 *facts,
 	return is_gone ? STOCK_ON_BEHALF : STOCK_PLAIN;
 }
 
+/* Sites that differ only in their stacks share a call site, which counts once in a stock. */
+static u64 unseen_earlier(struct sorter *s, u64 place, const u64 *facts)
+{
+	const struct frame *call =
+		stacks__frame(s->analysis->books.keys.stacks, (u32)facts[FACT_CALL_SITE]);
+	u64 seen[2] = { place, call->address };
+	u64 count = map__get(&s->analysis->past.unseen, call->address);
+
+	if (s->which != ALLOCATOR_SLAB || !count ||
+	    interner__find(&s->calls_seen, seen, sizeof(seen)))
+		return 0;
+	interner__add(&s->calls_seen, seen, sizeof(seen));
+	return count;
+}
+
 static void sort_site(struct sorter *s, u32 site, const struct site_stock *held)
 {
 	const struct ledger *ledger = &s->analysis->books.ledgers[s->which];
@@ -110,6 +126,7 @@ static void sort_site(struct sorter *s, u32 site, const struct site_stock *held)
 	stock->bytes += held->bytes * of.weight;
 	stock->objects += held->objects * of.weight;
 	stock->samples += held->objects;
+	stock->unseen_earlier += unseen_earlier(s, seen[0], facts) * of.weight;
 	vec__push(&s->stocks->parts,
 		  (struct stock_part){ (u32)seen[0] - 1, site, held->bytes * of.weight,
 				       held->objects * of.weight });
@@ -151,5 +168,6 @@ void stocks__take(struct stocks *stocks, struct analysis *analysis, enum allocat
 			sort_site(&sorter, site, &sites[site]);
 	interner__exit(&sorter.places);
 	interner__exit(&sorter.loads_seen);
+	interner__exit(&sorter.calls_seen);
 	map__exit(&sorter.unloads);
 }

@@ -21,7 +21,8 @@ struct stock {
 	const char *module;
 	u64 bytes;
 	u64 objects;
-	u64 samples; /* the recorded allocations that those stand for */
+	u64 samples;	    /* the recorded allocations that those stand for */
+	u64 unseen_earlier; /* frees of its call sites, before the checkpoint */
 	double variance;
 	u64 age; /* of the oldest */
 	u32 largest_site;

@@ -82,7 +82,7 @@ static struct judgement at_face_value(const struct stock *stock, struct trend tr
 /* Why missed frees could explain all of it, or NULL. The caller frees it. */
 static char *doubt(const struct stock *stock, enum verdict verdict, const struct doubts *doubts)
 {
-	u64 unseen = stock->row->tally.unseen_frees;
+	u64 unseen = stock->row->tally.unseen_frees + stock->unseen_earlier;
 
 	if (doubts->partial)
 		return xstrdup("frees were recorded only for some tasks or CPUs");
