@@ -27,7 +27,7 @@ LEFT_OUT += $(1)
 UNUSED_SOURCES += $(3)
 endif
 endef
-$(eval $(call optional,BPF,libbpf:libbpf-dev,$(addprefix util/live/,bpf-image.c hooks.c module-copies.c bpf/%) util/probe/btf.c,bpf.c))
+$(eval $(call optional,BPF,libbpf:libbpf-dev,$(addprefix util/record/,bpf-image.c hooks.c module-copies.c bpf/%) util/probe/btf.c,bpf.c))
 $(eval $(call optional,CURSES,ncursesw:libncurses-dev,util/ui/screen.c,curses.c))
 $(eval $(call optional,SQLITE,sqlite3:libsqlite3-dev,util/export/sqlite.c,sqlite.c))
 $(eval $(call optional,POSTGRES,libpq:libpq-dev,util/export/postgres.c,postgres.c))
@@ -66,7 +66,7 @@ SWITCHES := $(BUILD)/without-$(subst $() ,-,$(or $(strip $(LEFT_OUT)),nothing))
 .PHONY: all clean check-libraries deps deps-dev demo install install-bin small
 all: $(PROGRAM)
 
-include util/live/bpf/bpf.mk util/output/pprof.mk util/output/html/html.mk
+include util/record/bpf/bpf.mk util/output/pprof.mk util/output/html/html.mk
 
 $(PROGRAM): $(COMMAND_OBJECTS) $(UTIL_LIBRARY)
 	$(LINK)

@@ -7,9 +7,9 @@
 #include "util/cli/print.h"
 #include "util/cli/query-options.h"
 #include "util/cli/record-run.h"
-#include "util/kmem/leaks.h"
-#include "util/kmem/suppressions.h"
 #include "util/session/span.h"
+#include "util/views/leaks.h"
+#include "util/views/suppressions.h"
 
 #define EXIT_LEAKS 3
 #define EXIT_OPEN 4

@@ -5,7 +5,7 @@
 #include "util/cli/cli.h"
 #include "util/cli/kmem-options.h"
 #include "util/cli/kmem-top-run.h"
-#include "util/live/live-source.h"
+#include "util/record/live-source.h"
 #include "util/ui/screen.h"
 
 /* Fine enough for a quiet machine, and still only a few thousand stacks a second on a busy one. */

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* `kmperf top`: the hottest functions, live. */
 #include "builtin.h"
+#include "util/base/clock.h"
 #include "util/cli/input.h"
 #include "util/cli/profile-options.h"
 #include "util/cli/record-options.h"
-#include "util/live/live-source.h"
-#include "util/live/machine-facts.h"
+#include "util/record/live-source.h"
 #include "util/ui/profile-view.h"
 
 #include <errno.h>

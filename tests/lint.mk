@@ -35,7 +35,7 @@ $(LINT)/%.tidy: % .clang-tidy | check-libraries
 		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_STEPS)
 	@touch $@
 
-$(LINT)/%.bpf.c.tidy: %.bpf.c $(wildcard util/live/bpf/*.h) .clang-tidy | check-libraries
+$(LINT)/%.bpf.c.tidy: %.bpf.c $(wildcard util/record/bpf/*.h) .clang-tidy | check-libraries
 	@mkdir -p $(@D)
 	@echo '  TIDY $<'
 	@clang-tidy --quiet $< -- $(BPF_FLAGS) -fno-caret-diagnostics

@@ -9,7 +9,7 @@
 #include "util/data/write-head.h"
 #include "util/data/write-record.h"
 #include "util/event/note.h"
-#include "util/live/hook-events.h"
+#include "util/record/hook-events.h"
 
 #define DEPTH 12
 #define FUNCTIONS 4096

@@ -3,8 +3,8 @@
 #include "util/snapshot/snapshot.h"
 
 #include "tests/fuzz/fuzz.h"
-#include "util/kmem/query.h"
 #include "util/output/output.h"
+#include "util/views/query.h"
 
 #include <sys/mman.h>
 

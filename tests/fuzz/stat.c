@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A recording, through the reader and the session to `kmem stat` in every output format. */
-#include "util/kmem/stat.h"
+#include "util/views/stat.h"
 
 #include "tests/fuzz/fuzz.h"
 #include "util/output/output.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Seeded properties of the merge, the object table and the page ranges, against naive models. */
-#include "util/kmem/objects.h"
-#include "util/kmem/ranges.h"
+#include "util/ledger/objects.h"
+#include "util/ledger/ranges.h"
 #include "util/session/order.h"
 
 #include <setjmp.h>

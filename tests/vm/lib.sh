@@ -45,12 +45,13 @@ make_initramfs() {
 	(cd root && find . | cpio --quiet -o -H newc -R 0:0) >initramfs
 }
 
-# guest <SCRIPT: what it leaves in its working folder is then in ours.
+# guest <SCRIPT: what it leaves in its working folder is then in ours. One thread runs all its CPUs,
+# so that none runs stale code while another patches a probe in.
 guest() {
 	local memory=${GUEST_MEMORY:-2048} cpus=${GUEST_CPUS:-4}
 
 	make_initramfs && rm -f disk && truncate -s 1G disk || return
-	timeout 900 qemu-system-x86_64 -M q35 -accel tcg,thread=multi -smp "$cpus,sockets=2" -m "$memory" \
+	timeout 900 qemu-system-x86_64 -M q35 -accel tcg,thread=single -smp "$cpus,sockets=2" -m "$memory" \
 		-object "memory-backend-ram,id=m0,size=$((memory / 2))M" \
 		-object "memory-backend-ram,id=m1,size=$((memory / 2))M" \
 		-numa "node,memdev=m0,cpus=0-$((cpus / 2 - 1))" \

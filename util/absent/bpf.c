@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* In a build with NO_BPF, this takes the place of everything that needs libbpf. */
-#include "util/live/hooks.h"
-#include "util/live/module-copies.h"
 #include "util/probe/btf.h"
+#include "util/record/hooks.h"
+#include "util/record/module-copies.h"
 
 static int refuse(struct error *err)
 {

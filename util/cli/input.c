@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/cli/input.h"
 
+#include "util/base/clock.h"
 #include "util/base/text.h"
 #include "util/data/pieces.h"
 #include "util/data/reader.h"
 #include "util/session/borrow.h"
 
 #include <sys/stat.h>
-#include <time.h>
 
 #define DEFAULT_INPUT "perf.data"
 #define FIRST_PROGRESS (700 * NSEC_PER_MSEC)
@@ -104,14 +104,6 @@ static error_t parse_input(int key, char *arg, struct argp_state *state)
 
 const struct argp input_argp = { input_options, parse_input };
 
-static u64 now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-	return (u64)time.tv_sec * NSEC_PER_SEC + (u64)time.tv_nsec;
-}
-
 static void show_progress(void *ctx, u64 done, u64 total)
 {
 	struct input_options *options = ctx;
@@ -119,8 +111,8 @@ static void show_progress(void *ctx, u64 done, u64 total)
 	if (done == UINT64_MAX) {
 		fputs(options->progress_shown ? "\r\033[K" : "", stderr);
 		options->progress_shown = false;
-	} else if (now() >= options->next_progress) {
-		options->next_progress = now() + PROGRESS_INTERVAL;
+	} else if (clock__nsec(CLOCK_MONOTONIC_COARSE) >= options->next_progress) {
+		options->next_progress = clock__nsec(CLOCK_MONOTONIC_COARSE) + PROGRESS_INTERVAL;
 		options->progress_shown = true;
 		fprintf(stderr, "\rReading: %s", text__size((s64)done).text);
 		if (total)
@@ -204,7 +196,7 @@ struct session *input__open(struct input_options *options, struct error *err)
 	if (isatty(STDERR_FILENO)) {
 		options->session.progress = show_progress;
 		options->session.progress_ctx = options;
-		options->next_progress = now() + FIRST_PROGRESS;
+		options->next_progress = clock__nsec(CLOCK_MONOTONIC_COARSE) + FIRST_PROGRESS;
 	}
 	return session__new(steal(source), &options->session, err);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "util/cli/cli.h"
-#include "util/live/kmem-events.h"
+#include "util/record/kmem-events.h"
 
 /* A child parser, whose input is a zeroed struct kmem_choice. */
 extern const struct argp kmem_choice_argp;

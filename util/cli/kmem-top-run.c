@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/cli/kmem-top-run.h"
 
+#include "util/base/clock.h"
 #include "util/cli/cli.h"
-#include "util/kmem/monitor.h"
 #include "util/kmem/upkeep.h"
-#include "util/live/live-source.h"
-#include "util/live/machine-facts.h"
 #include "util/live/signals.h"
 #include "util/output/kmem-top.h"
+#include "util/record/live-source.h"
 #include "util/ui/kmem-screen.h"
+#include "util/views/monitor.h"
 
 #include <stdio_ext.h>
 

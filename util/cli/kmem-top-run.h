@@ -3,9 +3,9 @@
 #pragma once
 
 #include "util/cli/print.h"
-#include "util/kmem/books.h"
-#include "util/kmem/filter.h"
-#include "util/live/recorder.h"
+#include "util/ledger/books.h"
+#include "util/ledger/filter.h"
+#include "util/record/recorder.h"
 #include "util/report/picture.h"
 #include "util/session/session.h"
 

@@ -4,7 +4,7 @@
 
 #include "util/cli/cli.h"
 #include "util/cli/print.h"
-#include "util/kmem/query.h"
+#include "util/views/query.h"
 
 struct query_options {
 	struct query query;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "util/cli/cli.h"
-#include "util/kmem/stat.h"
+#include "util/views/stat.h"
 
 #define NOT_BOUND (-1)
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/daemon/daemon.h"
 
+#include "util/base/clock.h"
 #include "util/daemon/launch.h"
 #include "util/daemon/log.h"
 #include "util/daemon/trust.h"
-#include "util/live/machine-facts.h"
 
 #include <fcntl.h>
 #include <signal.h>

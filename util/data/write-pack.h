@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "util/base/worker.h"
 #include "util/data/write-feature.h"
-#include "util/data/write-worker.h"
 
 #include <zstd.h>
 

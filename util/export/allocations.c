@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/export/allocations.h"
 
-#include "util/kmem/callers.h"
+#include "util/ledger/callers.h"
 
 struct site_ids {
 	u64 caller;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/flight/flight.h"
 
+#include "util/base/clock.h"
 #include "util/base/hash.h"
 #include "util/data/write-record.h"
-#include "util/live/machine-facts.h"
 #include "util/snapshot/save.h"
 
 #include <sys/stat.h>

@@ -8,7 +8,7 @@
 #include "util/flight/recap.h"
 #include "util/flight/shelf.h"
 #include "util/flight/trigger.h"
-#include "util/live/recorder.h"
+#include "util/record/recorder.h"
 
 struct flight_options {
 	bool overwrite;

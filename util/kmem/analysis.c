@@ -2,8 +2,8 @@
 #include "util/kmem/analysis.h"
 
 #include "util/kmem/caveats.h"
-#include "util/kmem/figures.h"
-#include "util/kmem/filter.h"
+#include "util/ledger/figures.h"
+#include "util/ledger/filter.h"
 
 #define TRACED_FIGURES                                                                             \
 	(BIT(FIGURE_ALLOCATIONS) | BIT(FIGURE_FAILED) | BIT(FIGURE_BYTES_ALLOCATED) |              \

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "util/kmem/areas.h"
-#include "util/kmem/books.h"
 #include "util/kmem/page.h"
 #include "util/kmem/past.h"
 #include "util/kmem/reconcile.h"
 #include "util/kmem/slab.h"
+#include "util/ledger/books.h"
 
 #define RECORDING_KIND "recording"
 

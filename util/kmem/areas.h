@@ -2,9 +2,9 @@
 /* The per-CPU, vmalloc and pool allocators, whose areas are known by one address each. */
 #pragma once
 
-#include "util/kmem/fate.h"
-#include "util/kmem/objects.h"
 #include "util/kmem/origin.h"
+#include "util/ledger/fate.h"
+#include "util/ledger/objects.h"
 
 struct areas {
 	struct origins *origins;

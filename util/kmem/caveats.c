@@ -2,7 +2,7 @@
 #include "util/kmem/caveats.h"
 
 #include "util/base/text.h"
-#include "util/kmem/callers.h"
+#include "util/ledger/callers.h"
 
 struct scope {
 	bool per_task;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/kmem/origin.h"
 
-#include "util/kmem/callers.h"
+#include "util/ledger/callers.h"
 
 /* From our BPF programs, which cannot tell. */
 #define FLAGS_UNKNOWN 0xff

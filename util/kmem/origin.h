@@ -2,7 +2,7 @@
 /* The facts of an allocation that do not depend on its allocator: its stack, task and context. */
 #pragma once
 
-#include "util/kmem/ledger.h"
+#include "util/ledger/ledger.h"
 #include "util/session/session.h"
 
 #define ORIGIN_FACTS                                                                               \

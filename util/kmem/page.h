@@ -2,9 +2,9 @@
 /* The page allocator's tracepoints, and the rules that book them. */
 #pragma once
 
-#include "util/kmem/fate.h"
 #include "util/kmem/origin.h"
-#include "util/kmem/ranges.h"
+#include "util/ledger/fate.h"
+#include "util/ledger/ranges.h"
 
 struct pages {
 	struct origins *origins;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/kmem/reconcile.h"
 
-#include "util/kmem/caches.h"
+#include "util/ledger/caches.h"
 
 #define ENOUGH_PERCENT 90
 

@@ -4,8 +4,8 @@
 
 #include "util/base/parse.h"
 #include "util/event/note.h"
-#include "util/kmem/ledger.h"
 #include "util/kmem/procfs.h"
+#include "util/ledger/ledger.h"
 #include "util/report/report.h"
 
 struct counter_notes {

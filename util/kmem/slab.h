@@ -2,11 +2,11 @@
 /* The slab allocator's tracepoints, and the rules that book them. */
 #pragma once
 
-#include "util/kmem/caches.h"
-#include "util/kmem/fate.h"
-#include "util/kmem/objects.h"
 #include "util/kmem/origin.h"
-#include "util/kmem/twice.h"
+#include "util/ledger/caches.h"
+#include "util/ledger/fate.h"
+#include "util/ledger/objects.h"
+#include "util/ledger/twice.h"
 
 #define RECENT_SITES 512
 

@@ -2,7 +2,7 @@
 /* Taking rounds of records from the rings, on more threads as there are more CPUs. */
 #pragma once
 
-#include "util/data/write-worker.h"
+#include "util/base/worker.h"
 #include "util/live/capture.h"
 
 #define MAX_DRAIN_THREADS 16

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/memstrack/tracker.h"
 
+#include "util/base/clock.h"
 #include "util/base/text.h"
 #include "util/kmem/procfs.h"
-#include "util/live/live-source.h"
-#include "util/live/machine-facts.h"
 #include "util/memstrack/layout.h"
+#include "util/record/live-source.h"
 
 #include <fcntl.h>
 #include <malloc.h>

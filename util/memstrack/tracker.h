@@ -3,8 +3,8 @@
 #pragma once
 
 #include "util/kmem/upkeep.h"
-#include "util/live/recorder.h"
 #include "util/memstrack/request.h"
+#include "util/record/recorder.h"
 
 /* A moment that the books, which run behind the machine, have yet to reach. */
 struct awaited {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/memstrack/usage.h"
 
-#include "util/kmem/callers.h"
+#include "util/ledger/callers.h"
 
 /* With its share of the tables, and of the lists that tie sites to it. */
 #define NODE_COST (sizeof(struct usage_node) + 96)

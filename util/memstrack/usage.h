@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "util/kmem/ledger.h"
+#include "util/ledger/ledger.h"
 
 enum owner_kind {
 	OWNER_MODULE,

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "util/base/lines.h"
-#include "util/kmem/books.h"
-#include "util/kmem/figures.h"
 #include "util/kmem/procfs.h"
+#include "util/ledger/books.h"
+#include "util/ledger/figures.h"
 
 #define LIVE_FIGURES                                                                               \
 	(BIT(FIGURE_ALLOCATIONS) | BIT(FIGURE_OUTSTANDING) | BIT(FIGURE_OUTSTANDING_BYTES))

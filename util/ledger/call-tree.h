@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A call tree whose nodes are rows, so that each has its own peak. */
+#pragma once
+
+#include "util/ledger/grouping.h"
+
+enum tree_direction {
+	TREE_NONE,
+	TREE_TOP_DOWN,
+	TREE_BOTTOM_UP
+};
+
+/* Fill in the direction, and perhaps the grouping, of a zeroed one. */
+struct call_tree {
+	enum tree_direction direction;
+	struct grouping *under; /* each of its rows is a root; NULL: the first frames are */
+	struct grouping nodes;	/* with no keys; the values are a parent's id and a frame */
+};
+
+void call_tree__exit(struct call_tree *tree);
+/* Appends the nodes along the allocation's path. */
+void call_tree__add_rows(struct call_tree *tree, struct key_context *ctx, const u64 *facts,
+			 struct row_list *rows);
+
+/* The id of the node above, or 0. */
+u32 call_tree__parent(const struct call_tree *tree, const struct row *node);
+/* The caller frees it. */
+char *call_tree__label(const struct call_tree *tree, struct key_context *ctx,
+		       const struct row *node);

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/ledger/filter.h"
+
+#include "util/base/strlist.h"
+
+#include <fnmatch.h>
+
+int filters__add(struct filters *filters, const char *text, struct error *err)
+{
+	const char *equals = strchr(text, '=');
+	AUTO_FREE char *name = xstrndup(text, strcspn(text, "!="));
+	AUTO_FREE char *known = key__names();
+	const struct key *key = key__find(name);
+
+	if (!equals)
+		return error__set(
+			err, "'%s' is not KEY=GLOB, such as 'module=ext4' or 'function!=tcp_*'",
+			text);
+	if (!key)
+		return error__set(err, "'%s' is not a key; use %s", name, known);
+	vec__push(filters, (struct filter){ key, equals + 1, text[strlen(name)] == '!' });
+	return 0;
+}
+
+/* Labels such as "[irq]" would be character classes, so a label always matches itself. */
+bool glob__matches(const char *glob, const char *text)
+{
+	return !strcmp(glob, text) || !fnmatch(glob, text, 0);
+}
+
+static bool any_frame_matches(const char *glob, const char *lines)
+{
+	AUTO(strlist__exit) struct strlist frames = { 0 };
+
+	strlist__split(&frames, lines, "\n");
+	vec__for_each(frame, &frames) {
+		if (glob__matches(glob, *frame))
+			return true;
+		(*frame)[strcspn(*frame, "+ ")] = '\0';
+		if (glob__matches(glob, *frame))
+			return true;
+	}
+	return false;
+}
+
+bool filter__matches(const struct filter *filter, struct key_context *ctx, const u64 *facts)
+{
+	enum column_type type = filter->key->columns[0].type;
+	AUTO(table__exit) struct table scratch = { 0 };
+	union cell cells[MAX_KEY_COLUMNS];
+	char number[24];
+
+	key__show(filter->key, ctx, key__value(filter->key, ctx, facts), &scratch, cells);
+	if (cell__is_unknown(cells[0], type))
+		return !strcmp(filter->glob, UNKNOWN_LABEL) || !strcmp(filter->glob, "*");
+	if (type == COL_LIST)
+		return any_frame_matches(filter->glob, cells[0].text);
+	if (type == COL_TEXT)
+		return glob__matches(filter->glob, cells[0].text);
+	snprintf(number, sizeof(number), "%lld", cells[0].number);
+	return glob__matches(filter->glob, number);
+}
+
+static bool key_admits(const struct filters *filters, const struct key *key,
+		       struct key_context *ctx, const u64 *facts)
+{
+	bool any_wanted = false, wanted = false;
+
+	vec__for_each(filter, filters) {
+		if (filter->key != key)
+			continue;
+		if (filter->negated && filter__matches(filter, ctx, facts))
+			return false;
+		any_wanted |= !filter->negated;
+		wanted = wanted || (!filter->negated && filter__matches(filter, ctx, facts));
+	}
+	return wanted || !any_wanted;
+}
+
+bool filters__admit(const struct filters *filters, struct key_context *ctx, const u64 *facts)
+{
+	AUTO(map__exit) struct map done = { 0 };
+
+	vec__for_each(filter, filters) {
+		if (!map__get(&done, (uintptr_t)filter->key) &&
+		    !key_admits(filters, filter->key, ctx, facts))
+			return false;
+		map__put(&done, (uintptr_t)filter->key, 1);
+	}
+	return true;
+}

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Rows: one for each combination of the values of some keys. */
+#pragma once
+
+#include "util/ledger/keys.h"
+
+#define MAX_KEYS 20
+
+struct tally {
+	u64 outstanding; /* bytes */
+	u64 peak;
+	u64 at_peak; /* true as of `epoch`: see ledger__settle() */
+	u64 epoch;
+	u64 allocations;
+	u64 requested;
+	u64 allocated;
+	u64 cross_node;
+	u64 frees; /* of whole objects, or of the last piece of a block */
+	u64 freed;
+	u64 pingpong;
+	u64 unseen_frees;
+	u64 failed;
+	u64 failed_bytes;
+	double variance; /* of `outstanding`, where that is an estimate */
+	double allocated_variance;
+	u64 temporary;	/* freed within TEMPORARY_WITHIN */
+	u64 age;	/* of the oldest that is outstanding at the end */
+	u64 footprint;	/* of a cache's slabs */
+	u64 inaccurate; /* counters that the kernel itself distrusts */
+};
+
+struct row {
+	struct tally tally;
+	u32 id;	       /* within its grouping */
+	u32 last_site; /* the latest to allocate */
+	u8 backings;   /* a BIT() for each enum backing among its sites, if they are marked */
+};
+
+struct row_list {
+	struct row **at;
+	size_t nr;
+	size_t room;
+};
+
+/* Fill in the keys of a zeroed one. */
+struct grouping {
+	const struct key *keys[MAX_KEYS];
+	size_t nr_keys;
+	struct interner values;
+	struct row_list rows;
+	struct arena memory;
+};
+
+void grouping__exit(struct grouping *grouping);
+struct row *grouping__row(struct grouping *grouping, struct key_context *ctx, const u64 *facts);
+/* The row of these values, which is made if it is new. */
+struct row *grouping__intern(struct grouping *grouping, const u64 *values, size_t count);
+/* One for each key. */
+const u64 *grouping__values(const struct grouping *grouping, const struct row *row);
+
+void grouping__add_columns(const struct grouping *grouping, struct table *table);
+/* Fills the keys' cells, and returns the one after them. */
+union cell *grouping__show(const struct grouping *grouping, struct key_context *ctx,
+			   const struct row *row, struct table *table, union cell *cells);

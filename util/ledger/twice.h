@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Some kernels trace a large kmalloc twice: from inside the allocator, then
+ * for its caller. The first is booked like any other, and taken back, with its
+ * effect on peaks, when the second comes.
+ */
+#pragma once
+
+#include "util/base/map.h"
+#include "util/ledger/ledger.h"
+
+/* Peaks are mended for this many large allocations under way at once. */
+#define TWICE_RECENT 64
+
+struct large_kmalloc {
+	u64 address;
+	u32 tid;
+	struct charge charge;
+};
+
+struct peak_mark {
+	u64 address; /* 0: not in use */
+	u32 site;
+	u64 epoch;
+	VEC(u64) peaks; /* of the site's rows, just before the charge */
+};
+
+/* A zeroed one is empty. */
+struct twice {
+	struct map outstanding; /* of struct large_kmalloc, by address */
+	struct peak_mark recent[TWICE_RECENT];
+	size_t next;
+};
+
+void twice__exit(struct twice *twice);
+/* Whether this repeats the large kmalloc that is outstanding at its address. */
+bool twice__repeats(const struct twice *twice, const struct ledger *ledger,
+		    const struct large_kmalloc *second);
+/* Charges it, and first takes back the one that it repeats, if it does. */
+void twice__charge(struct twice *twice, struct ledger *ledger, const struct large_kmalloc *large);
+/* The object at this address is gone. */
+void twice__forget(struct twice *twice, u64 address);

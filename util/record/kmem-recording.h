@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What `kmem record` adds to a recording: BPF programs, the kernel's counters, and caveats. */
+#pragma once
+
+#include "util/record/hooks.h"
+
+/* Set the first three members of a zeroed one. With no choice, every call does nothing. */
+struct kmem_recording {
+	const struct kmem_choice *choice;
+	struct buffer *out; /* records on their way to the file */
+	struct strlist *warnings;
+	struct hooks hooks;
+	struct pools pools;
+	struct strlist caveats; /* not yet written */
+	u64 next_look;
+	u64 next_counters;
+	u64 counters_interval;
+	struct cpulist watched; /* online at the last look */
+	bool has_gap;
+	u64 skipped; /* of those below */
+	u64 lost;    /* events that no ring counts */
+};
+
+/* Adds the events. */
+int kmem_recording__prepare(struct kmem_recording *k, struct event_specs *specs, struct error *err);
+/* Once they are open: connects the programs, and writes what belongs before the first sample. */
+int kmem_recording__open(struct kmem_recording *k, const struct capture *capture,
+			 const struct target *target, struct error *err);
+/* Call often, and with `last` after the events are disabled. */
+void kmem_recording__tick(struct kmem_recording *k, u64 now, bool last);
+/* After the events are closed. */
+void kmem_recording__exit(struct kmem_recording *k);

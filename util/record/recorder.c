@@ -1,0 +1,381 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util/record/recorder.h"
+
+#include "util/base/clock.h"
+#include "util/data/write-record.h"
+#include "util/event/note.h"
+#include "util/live/perf-event.h"
+#include "util/live/tracefs.h"
+#include "util/record/commands.h"
+#include "util/record/machine-facts.h"
+#include "util/record/self.h"
+#include "util/record/synthesize.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <sys/resource.h>
+
+#define STEP_MS 250
+/* Ahead of the work that fills the rings, where we are allowed to be. */
+#define DRAINING_NICE (-10)
+
+static int choose_target(struct recorder *rec, struct error *err)
+{
+	const struct record_plan *plan = rec->plan;
+	const struct pidlist command = { &rec->workload.pid, 1 };
+	bool command_alone =
+		plan->command && !plan->system_wide && !plan->cpus.nr && !plan->pids.nr;
+
+	if (target__init(&rec->target, &plan->cpus, command_alone ? &command : &plan->pids,
+			 &rec->warnings, err))
+		return -1;
+	rec->target.on_exec = command_alone;
+	return 0;
+}
+
+static int open_capture(struct recorder *rec, struct error *err)
+{
+	const struct record_plan *plan = rec->plan;
+	const struct capture_config config = { &plan->events, &rec->target, plan->sampling,
+					       plan->ring_size };
+	u64 highest = (u64)perf_event__sysctl("max_sample_rate", LONG_MAX);
+
+	if (plan->sampling.frequency > highest && plan->sampling.frequency != UINT64_MAX)
+		strlist__addf(&rec->warnings,
+			      "sampling at %llu Hz, the most that sysctl "
+			      "kernel.perf_event_max_sample_rate allows",
+			      highest);
+	if (capture__open(&rec->capture, &config, err) ||
+	    (plan->control && capture__watch(&rec->capture, rec->control.fd, err)))
+		return -1;
+	return capture__watch(&rec->capture, rec->signals.fd, err);
+}
+
+/* The caller frees them. */
+static struct written_event *written_events(struct recorder *rec)
+{
+	struct written_event *events = xcalloc(rec->capture.events.nr, sizeof(*events));
+
+	for (size_t i = 0; i < rec->capture.events.nr; i++)
+		events[i] = live_event__describe(&rec->capture.events.at[i]);
+	return events;
+}
+
+int recorder__put_events(struct recorder *rec, struct error *err)
+{
+	AUTO_FREE struct written_event *events = written_events(rec);
+
+	return writer__put_events(&rec->writer, events, rec->capture.events.nr, err);
+}
+
+/* Gathers the features that are known before recording. */
+static int describe_events(struct recorder *rec, struct error *err)
+{
+	AUTO(tracing_texts__exit) struct tracing_texts texts = { 0 };
+	AUTO_FREE struct written_event *events = written_events(rec);
+	size_t nr = rec->capture.events.nr;
+	bool tracepoints = false;
+
+	for (size_t i = 0; i < nr; i++)
+		tracepoints |= events[i].format != NULL;
+	if (tracepoints) {
+		if (tracepoints__read_texts(&texts, err))
+			return -1;
+		feature_set__tracing_data(&rec->features, &texts, events, nr);
+	}
+	feature_set__events(&rec->features, events, nr);
+	machine_facts__add(&rec->features, LIVE_CLOCK);
+	return 0;
+}
+
+static void write_records(struct recorder *rec)
+{
+	struct recorder_tap *tap = rec->plan->tap;
+
+	if (tap)
+		tap->append(tap, &rec->records);
+	else
+		writer__append(&rec->writer, &rec->records, &rec->features);
+}
+
+/* Closes the pending records with a mark, and writes them. */
+static void write_round(struct recorder *rec)
+{
+	written__mark(&rec->records, RECORD_FINISHED_ROUND);
+	mapped_files__note(&rec->mapped, &rec->records);
+	/* The reader of a pipe needs an id before the samples; a file can wait for the end. */
+	if (!rec->plan->tap && rec->writer.file.stream)
+		mapped_files__add_build_ids(&rec->mapped, &rec->features);
+	write_records(rec);
+}
+
+static bool samples_kernel(const struct capture *capture)
+{
+	vec__for_each(event, &capture->events) {
+		if (!event->attr.exclude_kernel)
+			return true;
+	}
+	return false;
+}
+
+static int write_opening(struct recorder *rec, struct error *err)
+{
+	int result;
+
+	vec__for_each(event, &rec->capture.events)
+		live_event__index(event, &rec->records);
+	rec->kernel = (struct kernel_notes){ &rec->records, &rec->features, &rec->warnings,
+					     rec->plan->kmem && !rec->plan->kmem->no_bpf };
+	kernel_notes__start(&rec->kernel, samples_kernel(&rec->capture), &rec->target.online,
+			    &rec->capture);
+	capture__track(&rec->capture);
+	synthesize__tasks(&rec->records, &rec->target);
+	if (kmem_recording__open(&rec->kmem, &rec->capture, &rec->target, err))
+		return -1;
+	written__mark(&rec->records, RECORD_FINISHED_INIT);
+	mapped_files__note(&rec->mapped, &rec->records);
+	mapped_files__add_build_ids(&rec->mapped, &rec->features);
+	result = rec->plan->tap
+			 ? rec->plan->tap->open(rec->plan->tap, rec, err)
+			 : writer__put_opening(&rec->writer, &rec->features, &rec->records, err);
+	rec->records.nr = 0;
+	return result;
+}
+
+/* The wait for a fifo's reader must be open to signals, and a temporary file must not. */
+static int open_output(struct recorder *rec, struct error *err)
+{
+	const char *path = rec->plan->output;
+
+	if (rec->plan->memory) {
+		outfile__open_memory(&rec->writer.file, rec->plan->memory);
+		return signals__init(&rec->signals, err);
+	}
+	if (outfile__is_stream(path))
+		return outfile__open(&rec->writer.file, path, err)
+			       ?: signals__init(&rec->signals, err);
+	return signals__init(&rec->signals, err) ?: outfile__open(&rec->writer.file, path, err);
+}
+
+/* After the command is forked, which is to inherit neither threads nor priority. */
+static int start_threads(struct recorder *rec, struct record_plan *plan, struct error *err)
+{
+	struct worker *workers[MAX_DRAIN_THREADS + 4] = { &rec->writer.packer.worker,
+							  &rec->writer.syncer };
+
+	if (getpriority(PRIO_PROCESS, 0) > DRAINING_NICE)
+		setpriority(PRIO_PROCESS, 0, DRAINING_NICE);
+	for (size_t i = 0; i < MAX_DRAIN_THREADS; i++)
+		workers[i + 2] = &rec->drain.shares[i].worker;
+	workers[MAX_DRAIN_THREADS + 2] = plan->tap ? &plan->tap->worker : NULL;
+	if ((plan->tap && worker__start(&plan->tap->worker, err)) ||
+	    writer__start(&rec->writer, plan->compression, err) ||
+	    drain__start(&rec->drain, plan->drain_threads, rec->target.cpus.nr, err))
+		return -1;
+	return self__exclude(&plan->events, workers, err);
+}
+
+int recorder__start(struct recorder *rec, struct record_plan *plan, struct error *err)
+{
+	*rec = (struct recorder){ .plan = plan, .signals.fd = -1 };
+	rec->kmem = (struct kmem_recording){ plan->kmem, &rec->records, &rec->warnings };
+	plan->sampling.delayed = rec->waiting = plan->delay;
+	if ((plan->control && control__open(&rec->control, plan->control, err)) ||
+	    open_output(rec, err) ||
+	    (plan->command &&
+	     workload__prepare(&rec->workload, plan->command, plan->manner, &rec->signals, err)) ||
+	    choose_target(rec, err) || kmem_recording__prepare(&rec->kmem, &plan->events, err) ||
+	    start_threads(rec, plan, err) || open_capture(rec, err) || describe_events(rec, err) ||
+	    recorder__put_events(rec, err) || write_opening(rec, err))
+		return -1;
+	if (signals__take(&rec->signals))
+		return error__set(err, "interrupted before recording began");
+	rec->started = clock__nsec(LIVE_CLOCK);
+	if (rec->waiting)
+		recorder__switch_events(rec, "", false);
+	else
+		capture__enable(&rec->capture);
+	hooks__start(&rec->kmem.hooks);
+	if (plan->command && workload__start(&rec->workload, err))
+		return -1;
+	return outfile__publish(&rec->writer.file, err);
+}
+
+/* What a BPF program could not send is in no ring's count, so it goes into both of the sums. */
+static void report_hook_losses(struct recorder *rec)
+{
+	u64 lost = rec->kmem.lost - rec->hook_losses;
+
+	if (rec->kmem.lost <= rec->hook_losses)
+		return;
+	written__lost_samples(&rec->records, rec->capture.events.at[0].ids.at[0], 0, lost);
+	written__lost(&rec->records, rec->capture.events.at[0].ids.at[0], lost);
+	rec->lost_at_end += lost;
+	rec->hook_losses += lost;
+}
+
+/* The writer remembers a failure, and goes on counting the samples that it cannot keep. */
+static void drain(struct recorder *rec)
+{
+	/* What was timed before the look is in a ring, or is under way and has had no effect yet.
+	 */
+	if (rec->plan->tap)
+		rec->capture.horizon = rec->stopped ? UINT64_MAX : clock__nsec(LIVE_CLOCK);
+	capture__look(&rec->capture);
+	kernel_notes__update(&rec->kernel);
+	kmem_recording__tick(&rec->kmem, clock__nsec(LIVE_CLOCK), rec->stopped);
+	report_hook_losses(rec);
+	while (drain__next_round(&rec->drain, &rec->capture, &rec->records))
+		write_round(rec);
+	/* Notes alone make no round: its mark would release samples too early. */
+	if (rec->records.nr)
+		write_records(rec);
+}
+
+static u64 elapsed(const struct recorder *rec)
+{
+	return (rec->stopped ?: clock__nsec(LIVE_CLOCK)) - rec->started;
+}
+
+static u64 time_left(const struct recorder *rec)
+{
+	u64 limit = rec->plan->duration ?: UINT64_MAX, spent = elapsed(rec);
+
+	return limit > spent ? limit - spent : 0;
+}
+
+static bool is_over(struct recorder *rec)
+{
+	u64 now = clock__nsec(LIVE_CLOCK);
+
+	if (!rec->plan->command || !workload__has_ended(&rec->workload))
+		return false;
+	if (!rec->settled_at && rec->plan->settle) {
+		note__write(&rec->records, NOTE_SETTLING, now, "", 0);
+		rec->settled_at = now + rec->plan->settle;
+	}
+	return now >= rec->settled_at;
+}
+
+static u64 longest_wait(const struct recorder *rec)
+{
+	u64 due = time_left(rec), spent = elapsed(rec), delay = rec->plan->delay;
+
+	if (rec->waiting)
+		due = MIN(due, delay - MIN(spent, delay));
+	/* Module events that came while others were being described wake nobody again. */
+	return rec->kernel.watch.events.nr
+		       ? 0
+		       : MIN(due / NSEC_PER_MSEC + 1, rec->plan->step_ms ?: STEP_MS);
+}
+
+bool recorder__step(struct recorder *rec)
+{
+	struct recorder_tap *tap = rec->plan->tap;
+	/* A command's events close a moment before its exit status can be had. */
+	bool alive = capture__wait(&rec->capture, (int)longest_wait(rec)) || rec->target.on_exec;
+
+	if (signals__take(&rec->signals) || is_over(rec))
+		return false;
+	if (rec->waiting && elapsed(rec) >= rec->plan->delay)
+		recorder__switch_events(rec, "", true);
+	rec->outlived = !alive || !time_left(rec) || !recorder__obey(rec);
+	if (rec->outlived)
+		return false;
+	drain(rec);
+	if (tap)
+		return tap->tick(tap, clock__nsec(LIVE_CLOCK));
+	writer__tick(&rec->writer, clock__nsec(LIVE_CLOCK));
+	rec->outlived = rec->writer.failure == EPIPE;
+	return !rec->writer.failure;
+}
+
+static void stop_workload(struct recorder *rec)
+{
+	if (workload__stop(&rec->workload, &rec->signals))
+		return;
+	strlist__addf(&rec->warnings, "'%s' (pid %d) is still running after SIGTERM",
+		      rec->workload.name, rec->workload.pid);
+	rec->workload = (struct workload){ .status = EXIT_FAILURE };
+}
+
+void recorder__report_losses(struct recorder *rec, struct buffer *out)
+{
+	vec__for_each(event, &rec->capture.events)
+		rec->lost_at_end += live_event__report_losses(event, out);
+}
+
+static int finish_file(struct recorder *rec, struct error *err)
+{
+	AUTO(buffer__exit) struct buffer losses = { 0 };
+
+	recorder__report_losses(rec, &losses);
+	mapped_files__add_build_ids(&rec->mapped, &rec->features);
+	return writer__finish(&rec->writer, &losses, &rec->features, err);
+}
+
+int recorder__finish(struct recorder *rec, struct error *err)
+{
+	struct recorder_tap *tap = rec->plan->tap;
+	int result;
+
+	capture__disable(&rec->capture);
+	rec->stopped = clock__nsec(LIVE_CLOCK);
+	drain(rec);
+	result = tap ? tap->finish(tap, err) : finish_file(rec, err);
+	stop_workload(rec);
+	return result;
+}
+
+int recorder__check(const struct recorder *rec, struct error *err)
+{
+	if (!rec->writer.failure || rec->writer.failure == EPIPE)
+		return 0;
+	return error__set(err,
+			  "cannot write more of '%s': %s; it is readable up to there. Make room, "
+			  "or choose another place",
+			  rec->plan->output, strerror(rec->writer.failure));
+}
+
+void recorder__exit(struct recorder *rec)
+{
+	stop_workload(rec);
+	if (rec->plan->tap)
+		worker__exit(&rec->plan->tap->worker);
+	control__exit(&rec->control);
+	strlist__exit(&rec->news);
+	kernel_notes__exit(&rec->kernel);
+	drain__exit(&rec->drain);
+	capture__exit(&rec->capture);
+	kmem_recording__exit(&rec->kmem);
+	writer__exit(&rec->writer);
+	target__exit(&rec->target);
+	signals__exit(&rec->signals);
+	feature_set__exit(&rec->features);
+	mapped_files__exit(&rec->mapped);
+	buffer__exit(&rec->records);
+	strlist__exit(&rec->warnings);
+}
+
+struct record_progress recorder__progress(const struct recorder *rec)
+{
+	const struct writer *writer = &rec->writer;
+	const struct recorder_tap *tap = rec->plan->tap;
+
+	if (tap)
+		return (struct record_progress){ elapsed(rec), tap->written.samples,
+						 tap->written.bytes,
+						 MAX(tap->written.lost, rec->lost_at_end) };
+	return (struct record_progress){
+		.elapsed = elapsed(rec),
+		.samples = writer->tally.samples,
+		.bytes = writer->tally.size,
+		/* As a reader will count it: the two kinds of record tell of the same losses. */
+		.lost = MAX(writer->tally.lost, rec->lost_at_end + writer__dropped(writer)),
+	};
+}
+
+int recorder__status(const struct recorder *rec)
+{
+	return rec->outlived ? 0 : rec->workload.status;
+}

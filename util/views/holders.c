@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Answering a query: from ledgers to tables. */
+#include "util/ledger/caches.h"
+#include "util/ledger/callers.h"
+#include "util/ledger/key-line.h"
+#include "util/report/diff.h"
+#include "util/views/charts.h"
+#include "util/views/paths.h"
+#include "util/views/query.h"
+
+#define MAX_VIEWS 3
+
+/* The tables of one allocator. The first is "rows". */
+struct views {
+	struct grouping *groupings[MAX_VIEWS];
+	const char *names[MAX_VIEWS];
+	size_t nr;
+	struct call_tree tree;
+	struct grouping *paths; /* or NULL */
+};
+
+static void add_view(struct views *views, struct ledger *ledger, const char *name,
+		     const struct key *const *keys, size_t nr_keys)
+{
+	views->names[views->nr] = views->nr ? name : "rows";
+	views->groupings[views->nr++] = ledger__group(ledger, keys, nr_keys);
+}
+
+static void plan_first_screen(struct views *views, struct ledger *ledger, u64 facts)
+{
+	static const struct key *const keys[] = { &key_function, &key_module, &key_comm,
+						  &key_cache };
+	static const char *const names[] = { "functions", "modules", "tasks", "caches" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys) && views->nr < MAX_VIEWS; i++)
+		if (key__is_supplied(keys[i], facts))
+			add_view(views, ledger, names[i], &keys[i], 1);
+}
+
+static void plan(struct views *views, const struct query *query, struct ledger *ledger, u64 facts)
+{
+	static const struct key *const by_function[] = { &key_function };
+
+	if (query->nr_keys)
+		add_view(views, ledger, NULL, query->keys, query->nr_keys);
+	else if (query->tree)
+		add_view(views, ledger, NULL, by_function, 1);
+	else
+		plan_first_screen(views, ledger, facts);
+	if (query->tree) {
+		views->tree = (struct call_tree){ query->tree,
+						  query->nr_keys ? views->groupings[0] : NULL };
+		ledger__add_tree(ledger, &views->tree);
+	}
+	if (query->extras & EXTRA_PATHS) {
+		struct grouping keys = { 0 };
+
+		paths__choose_keys(&keys, query->extras, facts);
+		views->paths = ledger__group(ledger, keys.keys, keys.nr_keys);
+	}
+	if (key__is_supplied(&key_backing, facts))
+		ledger__mark_backing(ledger);
+}
+
+static bool is_empty(const struct row *row)
+{
+	return !row->tally.allocations && !row->tally.failed && !row->tally.outstanding &&
+	       !row->tally.footprint;
+}
+
+static void fill_rows(struct table *table, const struct grouping *grouping,
+		      const struct ledger *ledger, const enum figure *figures)
+{
+	bool marked;
+	int cache;
+
+	grouping__add_columns(grouping, table);
+	cache = table__find(table, key__name(&key_cache));
+	table->nr_keys = table->columns.nr;
+	marked = ledger->marks_backing && table__find(table, key__name(&key_backing)) < 0;
+	figures__add_columns(figures, table);
+	if (marked)
+		key__add_columns(&key_backing, table);
+	if (cache >= 0)
+		table__add_column(table, "reclaimable", COL_FLAG);
+	vec__for_each(row, &grouping->rows) {
+		union cell *keys, *cells;
+
+		if (is_empty(*row))
+			continue;
+		keys = table__add_row(table);
+		cells = grouping__show(grouping, ledger->ctx, *row, table, keys);
+		cells = figures__show(figures, &(*row)->tally, cells);
+		if (marked)
+			cells++->text = backing__name((*row)->backings);
+		if (cache >= 0 && keys[cache].text)
+			cells->number = cache__is_reclaimable(ledger->ctx, keys[cache].text);
+	}
+}
+
+static void fill_tree(struct table *table, const struct call_tree *tree,
+		      const struct ledger *ledger, const enum figure *figures)
+{
+	AUTO_FREE u32 *places = xcalloc(tree->nodes.rows.nr + 1, sizeof(*places));
+
+	table__add_column(table, "frame", COL_TEXT);
+	table->nr_keys = 1;
+	table->is_tree = true;
+	figures__add_columns(figures, table);
+	vec__for_each(node, &tree->nodes.rows) {
+		AUTO_FREE char *label =
+			is_empty(*node) ? NULL : call_tree__label(tree, ledger->ctx, *node);
+		union cell *cells;
+
+		if (!label)
+			continue;
+		cells = table__add_child(table, places[call_tree__parent(tree, *node)]);
+		places[(*node)->id] = (u32)table->rows.nr;
+		cells->text = table__text(table, label);
+		figures__show(figures, &(*node)->tally, cells + 1);
+	}
+}
+
+static void add_section(struct report *report, const struct views *views, const struct books *books,
+			enum allocator a)
+{
+	struct section *section = report__add_section(report, allocator__name(a));
+	const struct ledger *ledger = &books->ledgers[a];
+	enum figure figures[NR_FIGURES];
+
+	figures__choose(books->figures[a], figures);
+	figures__summarize(figures, &ledger->total.tally, &section->summary);
+	if (books->figures[a] & BIT(FIGURE_PEAK_BYTES)) {
+		facts__add_number(&section->summary, "unmatched_frees", COL_COUNT,
+				  ledger->unmatched_frees);
+		facts__add_number(&section->summary, "peak_after_ns", COL_DURATION,
+				  MAX(ledger->peak_time, ledger->start) - ledger->start);
+		facts__add_number(&section->summary, "temporary_within_ns", COL_DURATION,
+				  TEMPORARY_WITHIN);
+	}
+	for (size_t i = 0; i < views->nr; i++)
+		fill_rows(section__add_table(section, views->names[i]), views->groupings[i], ledger,
+			  figures);
+	if (views->paths)
+		fill_rows(section__add_table(section, PATHS_TABLE), views->paths, ledger, figures);
+	if (views->tree.direction)
+		fill_tree(section__add_table(section, "tree"), &views->tree, ledger, figures);
+}
+
+/* Every row, unranked. */
+static int answer(const struct query *query, struct books *books, struct charts *charts,
+		  struct report *report, struct error *err)
+{
+	AUTO(strlist__exit) struct strlist left_out = { 0 };
+	struct views views[NR_ALLOCATORS] = { 0 };
+	int failed;
+
+	if (query__admit(query, books, &left_out, err))
+		return -1;
+	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
+		if (books__has(books, a))
+			plan(&views[a], query, &books->ledgers[a], books->facts[a]);
+	if (query->extras & EXTRA_CHARTS)
+		charts__plan(charts, books);
+	failed = books__run(books, err);
+	if (!failed)
+		books__describe(books, report);
+	strlist__append(&report->warnings, &left_out);
+	for (enum allocator a = 0; a < NR_ALLOCATORS; a++) {
+		if (!failed && books__has(books, a))
+			add_section(report, &views[a], books, a);
+		call_tree__exit(&views[a].tree);
+	}
+	return failed;
+}
+
+static void rank(const struct query *query, struct report *report)
+{
+	vec__for_each(section, &report->sections)
+		vec__for_each(table, &(*section)->tables)
+			if (table__find(*table, figure__name(FIGURE_ALLOCATIONS)) >= 0 &&
+			    strcmp((*table)->name, PATHS_TABLE) != 0)
+				query__rank(query, *table);
+}
+
+int query__report(const struct query *query, struct books *books, struct report *report,
+		  struct error *err)
+{
+	AUTO(charts__exit) struct charts charts = { 0 };
+
+	if (answer(query, books, &charts, report, err) ||
+	    line_finder__check(books->keys.lines, err))
+		return -1;
+	rank(query, report);
+	charts__describe(&charts, report, NULL);
+	return 0;
+}
+
+/* The first screens of both must have the same tables. */
+static int make_alike(struct books *before, struct books *after, struct error *err)
+{
+	if (strcmp(before->kind, after->kind) != 0)
+		return error__set(err,
+				  "'%s' (%s) and '%s' (%s) count different things, so they cannot "
+				  "be compared; give two inputs of one kind",
+				  before->name, before->kind, after->name, after->kind);
+	if ((before->allocators | after->allocators) && !(before->allocators & after->allocators))
+		return error__set(err,
+				  "'%s' and '%s' have no allocator in common; record both alike",
+				  before->name, after->name);
+	before->allocators = after->allocators &= before->allocators;
+	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
+		before->figures[a] = after->figures[a] &= before->figures[a];
+	before->keys.across_builds = after->keys.across_builds = true;
+	return 0;
+}
+
+int query__diff(const struct query *query, struct books *before, struct books *after,
+		struct report *report, struct error *err)
+{
+	AUTO(report__exit) struct report first = { 0 };
+	AUTO(report__exit) struct report second = { 0 };
+	AUTO(charts__exit) struct charts first_charts = { 0 };
+	AUTO(charts__exit) struct charts second_charts = { 0 };
+
+	if (make_alike(before, after, err) || answer(query, before, &first_charts, &first, err) ||
+	    answer(query, after, &second_charts, &second, err))
+		return -1;
+	/* The code with debug information may have run in only one of them. */
+	if (line_finder__check(before->keys.lines, err) &&
+	    line_finder__check(after->keys.lines, err))
+		return -1;
+	report__subtract(report, &first, &second, figure__name(FIGURE_OUTSTANDING_BYTES));
+	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
+		if (books__has(after, a) &&
+		    ((before->facts[a] ^ after->facts[a]) & BIT(FACT_STACK)))
+			strlist__addf(&report->warnings,
+				      "only one input has stacks for %s, so some rows differ by "
+				      "that alone",
+				      allocator__name(a));
+	rank(query, report);
+	charts__describe(&first_charts, report, "before");
+	charts__describe(&second_charts, report, "after");
+	return 0;
+}

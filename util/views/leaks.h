@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The report of `kmem leaks`: what is still held, ranked by how likely it is to be a leak. */
+#pragma once
+
+#include "util/views/query.h"
+#include "util/views/verdict.h"
+
+struct leaks_options {
+	const struct query *query; /* with no keys: by function */
+	u64 min_age;
+};
+
+struct leaks_outcome {
+	u64 totals[NR_VERDICTS]; /* the bytes of each verdict over every row, shown or not */
+	bool blind;		 /* a module that the filters ask for may have leaked unseen */
+};
+
+/* Runs the analysis. */
+int leaks__report(struct analysis *analysis, const struct leaks_options *options,
+		  struct report *report, struct leaks_outcome *outcome, struct error *err);

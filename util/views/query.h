@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The report of `kmem report` and `kmem diff`: who holds the memory, by any keys. */
+#pragma once
+
+#include "util/ledger/books.h"
+#include "util/ledger/call-tree.h"
+#include "util/ledger/figures.h"
+#include "util/ledger/filter.h"
+#include "util/report/rank.h"
+
+/* A zeroed one asks for the first screen. */
+struct query {
+	const struct key *keys[MAX_KEYS];
+	size_t nr_keys;
+	struct filters filters;
+	VEC(enum figure) sort;
+	enum tree_direction tree;
+	u64 top; /* 0: all */
+	double min_percent;
+	u64 extras; /* see util/report/extras.h */
+};
+
+void query__exit(struct query *query);
+/* Each takes a list with commas. */
+int query__add_keys(struct query *query, const char *list, struct error *err);
+int query__add_sort(struct query *query, const char *list, struct error *err);
+
+/*
+ * Ties the query's filters to the ledgers, and drops, with a warning, each
+ * allocator that lacks one of its keys. It is an error if none is left.
+ */
+int query__admit(const struct query *query, struct books *books, struct strlist *warnings,
+		 struct error *err);
+/* Ranks a table of rows as the query says. */
+void query__rank(const struct query *query, struct table *table);
+
+/* Each runs its books. */
+int query__report(const struct query *query, struct books *books, struct report *report,
+		  struct error *err);
+int query__diff(const struct query *query, struct books *before, struct books *after,
+		struct report *report, struct error *err);
