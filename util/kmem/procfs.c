@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/kmem/procfs.h"
 
-#include "util/base/file.h"
 #include "util/base/parse.h"
+
+#include <stdio.h>
 
 #define BLANKS " \t"
 #define LARGEST_FIGURE BIT(48)
@@ -43,12 +44,15 @@ bool meminfo__add_line(struct meminfo *meminfo, const char *line)
 
 int meminfo__read(struct meminfo *meminfo, const char *path, struct error *err)
 {
-	AUTO(buffer__exit) struct buffer text = { 0 };
+	AUTO_FCLOSE FILE *in = fopen(path, "re");
+	char line[128];
 
-	if (file__read(path, MIB, &text, err))
-		return -1;
-	for (char *rest = buffer__string(&text), *line; (line = strsep(&rest, "\n"));)
+	if (!in)
+		return error__sys(err, "cannot read '%s'", path);
+	while (fgets(line, sizeof(line), in)) {
+		line[strcspn(line, "\n")] = '\0';
 		meminfo__add_line(meminfo, line);
+	}
 	return 0;
 }
 

@@ -16,7 +16,7 @@ struct meminfo {
 void meminfo__exit(struct meminfo *meminfo);
 /* "SUnreclaim:  12848 kB", or "nr_descendants 3". False if the line is neither. */
 bool meminfo__add_line(struct meminfo *meminfo, const char *line);
-/* /proc/meminfo, or /proc/vmstat. */
+/* /proc/meminfo, or /proc/vmstat. It takes little memory, for when that is short. */
 int meminfo__read(struct meminfo *meminfo, const char *path, struct error *err);
 s64 meminfo__get(const struct meminfo *meminfo, const char *name);
 

@@ -22,7 +22,7 @@ static void forget_shortcuts(struct analysis *analysis)
 		analysis->slab.twice.recent[i].address = 0;
 }
 
-void upkeep__sweep(struct upkeep *upkeep)
+static void sweep(struct upkeep *upkeep)
 {
 	struct analysis *analysis = upkeep->analysis;
 	struct session *session = analysis->session;
@@ -44,7 +44,7 @@ void upkeep__tidy(struct upkeep *upkeep, size_t slack)
 
 	session->tasks.most_names = session->cgroups.most_paths = MOST_LIVE_NAMES;
 	if (gathered(upkeep->analysis) > upkeep->sweep_at + slack)
-		upkeep__sweep(upkeep);
+		sweep(upkeep);
 }
 
 void upkeep__run(struct upkeep *upkeep)

@@ -25,7 +25,6 @@ struct upkeep {
 void upkeep__run(struct upkeep *upkeep);
 /* Only the second of those. `slack` is how many sites, stacks and tasks are not worth a sweep. */
 void upkeep__tidy(struct upkeep *upkeep, size_t slack);
-/* The same, now. */
-void upkeep__sweep(struct upkeep *upkeep);
+
 /* Forgets all that is outstanding, and zeroes every row. */
 void upkeep__zero(struct upkeep *upkeep);

@@ -43,7 +43,8 @@ static bool any_frame_matches(const char *glob, const char *lines)
 	return false;
 }
 
-bool filter__matches(const struct filter *filter, struct key_context *ctx, const u64 *facts)
+/* A stack matches if any frame does, with or without its offset. */
+static bool filter__matches(const struct filter *filter, struct key_context *ctx, const u64 *facts)
 {
 	enum column_type type = filter->key->columns[0].type;
 	AUTO(table__exit) struct table scratch = { 0 };

@@ -21,7 +21,5 @@ struct filters {
 bool glob__matches(const char *glob, const char *text);
 /* "KEY=GLOB" or "KEY!=GLOB". The text must outlive the filters. */
 int filters__add(struct filters *filters, const char *text, struct error *err);
-/* A stack matches if any frame does, with or without its offset. */
-bool filter__matches(const struct filter *filter, struct key_context *ctx, const u64 *facts);
 /* Each key must match one of its globs, and none of its negated ones. */
 bool filters__admit(const struct filters *filters, struct key_context *ctx, const u64 *facts);

@@ -109,13 +109,9 @@ static void answer_signal(struct tracker *tracker, u64 now)
 static s64 available_memory(void)
 {
 	AUTO(meminfo__exit) struct meminfo meminfo = { 0 };
-	AUTO_FCLOSE FILE *in = fopen("/proc/meminfo", "re");
-	char line[128];
+	struct error ignored;
 
-	while (in && fgets(line, sizeof(line), in)) {
-		line[strcspn(line, "\n")] = '\0';
-		meminfo__add_line(&meminfo, line);
-	}
+	meminfo__read(&meminfo, "/proc/meminfo", &ignored);
 	return meminfo__get(&meminfo, "MemAvailable");
 }
 

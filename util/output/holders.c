@@ -39,11 +39,6 @@ static const struct grid_column remarks[] = { { "backing", "backing" },
 					      { "reclaimable", "reclaimable" },
 					      { 0 } };
 
-static bool has(const struct facts *facts, const char *name)
-{
-	return facts__get(facts, name).number != CELL_UNKNOWN;
-}
-
 static struct short_text amount(const struct facts *facts, const char *name, enum column_type type)
 {
 	return output__amount(facts__get(facts, name), type, false);
@@ -51,10 +46,10 @@ static struct short_text amount(const struct facts *facts, const char *name, enu
 
 void output__title(FILE *out, const struct facts *facts, const struct text_style *style)
 {
-	if (has(facts, "before"))
+	if (facts__has(facts, "before"))
 		output__heading(out, style, "From %s to %s", facts__get(facts, "before").text,
 				facts__get(facts, "after").text);
-	else if (has(facts, "duration_ns"))
+	else if (facts__has(facts, "duration_ns"))
 		output__heading(out, style, "%s: %s events in %s, %s lost",
 				facts__get(facts, "input").text,
 				amount(facts, "samples", COL_COUNT).text,
@@ -70,7 +65,7 @@ static void put_summary(FILE *out, const struct section *section, const struct t
 	const struct facts *summary = &section->summary;
 	AUTO(buffer__exit) struct buffer line = { 0 };
 
-	if (!has(summary, "outstanding_bytes")) {
+	if (!facts__has(summary, "outstanding_bytes")) {
 		buffer__printf(&line, "%s objects",
 			       output__amount(facts__get(summary, "outstanding_allocations"),
 					      COL_COUNT, style->is_diff)
@@ -85,12 +80,12 @@ static void put_summary(FILE *out, const struct section *section, const struct t
 	} else {
 		buffer__printf(&line, "%s held",
 			       amount(summary, "outstanding_bytes", COL_BYTES).text);
-		if (has(summary, "peak_bytes"))
+		if (facts__has(summary, "peak_bytes"))
 			buffer__printf(&line, "; peak %s after %s; %s allocated",
 				       amount(summary, "peak_bytes", COL_BYTES).text,
 				       amount(summary, "peak_after_ns", COL_DURATION).text,
 				       amount(summary, "bytes_allocated", COL_BYTES).text);
-		else if (has(summary, "outstanding_allocations"))
+		else if (facts__has(summary, "outstanding_allocations"))
 			buffer__printf(&line, " in %s allocations",
 				       amount(summary, "outstanding_allocations", COL_COUNT).text);
 	}
@@ -141,7 +136,7 @@ void output__holders(FILE *out, const struct report *report, const struct text_s
 {
 	struct text_style style = *given;
 
-	style.is_diff = has(&report->facts, "before");
+	style.is_diff = facts__has(&report->facts, "before");
 	output__title(out, &report->facts, &style);
 	for (int closing = 0; closing <= 1; closing++)
 		vec__for_each(section, &report->sections)

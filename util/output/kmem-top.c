@@ -5,16 +5,11 @@
 
 #define LEVELS 8
 
-static bool has(const struct facts *facts, const char *name)
-{
-	return facts__get(facts, name).number != CELL_UNKNOWN;
-}
-
 /* The amount between two texts, if there is one. */
 static void put_bytes(FILE *out, const struct facts *facts, const char *name, const char *before,
 		      const char *after)
 {
-	if (has(facts, name))
+	if (facts__has(facts, name))
 		fprintf(out, "%s%s%s", before,
 			output__amount(facts__get(facts, name), COL_BYTES,
 				       !strcmp(name, GROWTH_COLUMN))
@@ -36,8 +31,8 @@ void output__top_heading(FILE *out, const struct report *report, const struct te
 			output__amount(facts__get(facts, "duration_ns"), COL_DURATION, false).text,
 			output__count(facts__get(facts, "events_per_second").number).text,
 			output__count(facts__get(facts, "lost_events").number).text,
-			has(facts, "sample_size") ? "sampled at " : "exact",
-			has(facts, "sample_size") ? text__size(sample.number).text : "");
+			facts__has(facts, "sample_size") ? "sampled at " : "exact",
+			facts__has(facts, "sample_size") ? text__size(sample.number).text : "");
 	put_bytes(out, &meminfo->summary, "MemAvailable", "MemAvailable ", "");
 	put_bytes(out, &meminfo->summary, "MemTotal", " of ", "");
 	put_bytes(out, &meminfo->summary, "SUnreclaim", ", SUnreclaim ", "");
@@ -51,7 +46,7 @@ void output__top_summary(FILE *out, const struct section *section)
 
 	fprintf(out, "%s: ", section->name);
 	put_bytes(out, summary, "outstanding_bytes", "", " held");
-	if (!has(summary, "outstanding_bytes"))
+	if (!facts__has(summary, "outstanding_bytes"))
 		fprintf(out, "%s objects",
 			output__count(facts__get(summary, "outstanding_allocations").number).text);
 	put_bytes(out, summary, "error_bytes", " +/-", "");

@@ -83,7 +83,7 @@ static void add_section(struct family *totals, struct family *rows, const struct
 	const struct table *table = section__table(section, "rows");
 	AUTO_FREE char *allocator = xasprintf("allocator=\"%s\"", section->name);
 
-	if (facts__get(&section->summary, "outstanding_allocations").number == CELL_UNKNOWN)
+	if (!facts__has(&section->summary, "outstanding_allocations"))
 		return;
 	family__add(totals, allocator, facts__get(&section->summary, column).number);
 	for (size_t i = 0; table && i < MIN(table->rows.nr, MOST_METRIC_ROWS); i++) {
@@ -108,9 +108,8 @@ static void put_single(FILE *out, const char *name, const char *help, s64 value)
 void output__prometheus(FILE *out, const struct report *report,
 			const struct text_style *style UNUSED)
 {
-	bool is_diff = facts__get(&report->facts, "before").number != CELL_UNKNOWN;
-	bool over_time =
-		!is_diff && facts__get(&report->facts, "duration_ns").number != CELL_UNKNOWN;
+	bool is_diff = facts__has(&report->facts, "before");
+	bool over_time = !is_diff && facts__has(&report->facts, "duration_ns");
 
 	vec__for_each(warning, &report->warnings) {
 		AUTO_FREE char *shown = text__printable(*warning);

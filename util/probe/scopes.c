@@ -73,7 +73,7 @@ static void walk(struct scopes *scopes, Dwarf_Die *parent, int depth, copy_visit
 	}
 }
 
-void scopes__each_copy_in(Dwarf_Die *unit, copy_visitor *visit, void *data)
+static void scopes__each_copy_in(Dwarf_Die *unit, copy_visitor *visit, void *data)
 {
 	struct scopes scopes = { *unit };
 

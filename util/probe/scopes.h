@@ -19,7 +19,6 @@ struct scopes {
 typedef void copy_visitor(struct scopes *scopes, void *data);
 
 void scopes__each_copy(const struct binary *binary, copy_visitor *visit, void *data);
-void scopes__each_copy_in(Dwarf_Die *unit, copy_visitor *visit, void *data);
 /* All that hold the address. */
 void scopes__at(struct scopes *scopes, const struct binary *binary, u64 address);
 /* Adds the blocks of the last scope that hold the address, but no inlined function. */

@@ -18,7 +18,8 @@ struct branches {
 	u64 ended; /* the period of the tails that have no next frame */
 };
 
-const char *spot__name(const struct spot *spot, struct table *table)
+/* Its symbol, or its address as text in the table's memory. */
+static const char *spot__name(const struct spot *spot, struct table *table)
 {
 	char text[sizeof("0x") + 16];
 

@@ -21,6 +21,4 @@ struct graph_source {
 bool graph__build(struct tree *tree, const struct graph_source *source, struct tail *tails,
 		  size_t count);
 
-/* Its symbol, or its address as text in the table's memory. */
-const char *spot__name(const struct spot *spot, struct table *table);
 double event_profile__percent(const struct event_profile *event, u64 period);

@@ -4,89 +4,11 @@
 #include "util/base/clock.h"
 #include "util/data/write-record.h"
 #include "util/event/note.h"
-#include "util/live/perf-event.h"
-#include "util/live/tracefs.h"
 #include "util/record/commands.h"
-#include "util/record/machine-facts.h"
-#include "util/record/self.h"
-#include "util/record/synthesize.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <sys/resource.h>
 
 #define STEP_MS 250
-/* Ahead of the work that fills the rings, where we are allowed to be. */
-#define DRAINING_NICE (-10)
-
-static int choose_target(struct recorder *rec, struct error *err)
-{
-	const struct record_plan *plan = rec->plan;
-	const struct pidlist command = { &rec->workload.pid, 1 };
-	bool command_alone =
-		plan->command && !plan->system_wide && !plan->cpus.nr && !plan->pids.nr;
-
-	if (target__init(&rec->target, &plan->cpus, command_alone ? &command : &plan->pids,
-			 &rec->warnings, err))
-		return -1;
-	rec->target.on_exec = command_alone;
-	return 0;
-}
-
-static int open_capture(struct recorder *rec, struct error *err)
-{
-	const struct record_plan *plan = rec->plan;
-	const struct capture_config config = { &plan->events, &rec->target, plan->sampling,
-					       plan->ring_size };
-	u64 highest = (u64)perf_event__sysctl("max_sample_rate", LONG_MAX);
-
-	if (plan->sampling.frequency > highest && plan->sampling.frequency != UINT64_MAX)
-		strlist__addf(&rec->warnings,
-			      "sampling at %llu Hz, the most that sysctl "
-			      "kernel.perf_event_max_sample_rate allows",
-			      highest);
-	if (capture__open(&rec->capture, &config, err) ||
-	    (plan->control && capture__watch(&rec->capture, rec->control.fd, err)))
-		return -1;
-	return capture__watch(&rec->capture, rec->signals.fd, err);
-}
-
-/* The caller frees them. */
-static struct written_event *written_events(struct recorder *rec)
-{
-	struct written_event *events = xcalloc(rec->capture.events.nr, sizeof(*events));
-
-	for (size_t i = 0; i < rec->capture.events.nr; i++)
-		events[i] = live_event__describe(&rec->capture.events.at[i]);
-	return events;
-}
-
-int recorder__put_events(struct recorder *rec, struct error *err)
-{
-	AUTO_FREE struct written_event *events = written_events(rec);
-
-	return writer__put_events(&rec->writer, events, rec->capture.events.nr, err);
-}
-
-/* Gathers the features that are known before recording. */
-static int describe_events(struct recorder *rec, struct error *err)
-{
-	AUTO(tracing_texts__exit) struct tracing_texts texts = { 0 };
-	AUTO_FREE struct written_event *events = written_events(rec);
-	size_t nr = rec->capture.events.nr;
-	bool tracepoints = false;
-
-	for (size_t i = 0; i < nr; i++)
-		tracepoints |= events[i].format != NULL;
-	if (tracepoints) {
-		if (tracepoints__read_texts(&texts, err))
-			return -1;
-		feature_set__tracing_data(&rec->features, &texts, events, nr);
-	}
-	feature_set__events(&rec->features, events, nr);
-	machine_facts__add(&rec->features, LIVE_CLOCK);
-	return 0;
-}
 
 static void write_records(struct recorder *rec)
 {
@@ -107,98 +29,6 @@ static void write_round(struct recorder *rec)
 	if (!rec->plan->tap && rec->writer.file.stream)
 		mapped_files__add_build_ids(&rec->mapped, &rec->features);
 	write_records(rec);
-}
-
-static bool samples_kernel(const struct capture *capture)
-{
-	vec__for_each(event, &capture->events) {
-		if (!event->attr.exclude_kernel)
-			return true;
-	}
-	return false;
-}
-
-static int write_opening(struct recorder *rec, struct error *err)
-{
-	int result;
-
-	vec__for_each(event, &rec->capture.events)
-		live_event__index(event, &rec->records);
-	rec->kernel = (struct kernel_notes){ &rec->records, &rec->features, &rec->warnings,
-					     rec->plan->kmem && !rec->plan->kmem->no_bpf };
-	kernel_notes__start(&rec->kernel, samples_kernel(&rec->capture), &rec->target.online,
-			    &rec->capture);
-	capture__track(&rec->capture);
-	synthesize__tasks(&rec->records, &rec->target);
-	if (kmem_recording__open(&rec->kmem, &rec->capture, &rec->target, err))
-		return -1;
-	written__mark(&rec->records, RECORD_FINISHED_INIT);
-	mapped_files__note(&rec->mapped, &rec->records);
-	mapped_files__add_build_ids(&rec->mapped, &rec->features);
-	result = rec->plan->tap
-			 ? rec->plan->tap->open(rec->plan->tap, rec, err)
-			 : writer__put_opening(&rec->writer, &rec->features, &rec->records, err);
-	rec->records.nr = 0;
-	return result;
-}
-
-/* The wait for a fifo's reader must be open to signals, and a temporary file must not. */
-static int open_output(struct recorder *rec, struct error *err)
-{
-	const char *path = rec->plan->output;
-
-	if (rec->plan->memory) {
-		outfile__open_memory(&rec->writer.file, rec->plan->memory);
-		return signals__init(&rec->signals, err);
-	}
-	if (outfile__is_stream(path))
-		return outfile__open(&rec->writer.file, path, err)
-			       ?: signals__init(&rec->signals, err);
-	return signals__init(&rec->signals, err) ?: outfile__open(&rec->writer.file, path, err);
-}
-
-/* After the command is forked, which is to inherit neither threads nor priority. */
-static int start_threads(struct recorder *rec, struct record_plan *plan, struct error *err)
-{
-	struct worker *workers[MAX_DRAIN_THREADS + 4] = { &rec->writer.packer.worker,
-							  &rec->writer.syncer };
-
-	if (getpriority(PRIO_PROCESS, 0) > DRAINING_NICE)
-		setpriority(PRIO_PROCESS, 0, DRAINING_NICE);
-	for (size_t i = 0; i < MAX_DRAIN_THREADS; i++)
-		workers[i + 2] = &rec->drain.shares[i].worker;
-	workers[MAX_DRAIN_THREADS + 2] = plan->tap ? &plan->tap->worker : NULL;
-	if ((plan->tap && worker__start(&plan->tap->worker, err)) ||
-	    writer__start(&rec->writer, plan->compression, err) ||
-	    drain__start(&rec->drain, plan->drain_threads, rec->target.cpus.nr, err))
-		return -1;
-	return self__exclude(&plan->events, workers, err);
-}
-
-int recorder__start(struct recorder *rec, struct record_plan *plan, struct error *err)
-{
-	*rec = (struct recorder){ .plan = plan, .signals.fd = -1 };
-	rec->kmem = (struct kmem_recording){ plan->kmem, &rec->records, &rec->warnings };
-	plan->sampling.delayed = rec->waiting = plan->delay;
-	if ((plan->control && control__open(&rec->control, plan->control, err)) ||
-	    open_output(rec, err) ||
-	    (plan->command &&
-	     workload__prepare(&rec->workload, plan->command, plan->manner, &rec->signals, err)) ||
-	    choose_target(rec, err) || kmem_recording__prepare(&rec->kmem, &plan->events, err) ||
-	    start_threads(rec, plan, err) || open_capture(rec, err) || describe_events(rec, err) ||
-	    recorder__put_events(rec, err) || write_opening(rec, err))
-		return -1;
-	if (signals__take(&rec->signals))
-		return error__set(err, "interrupted before recording began");
-	rec->started = clock__nsec(LIVE_CLOCK);
-	if (rec->waiting)
-		recorder__switch_events(rec, "", false);
-	else
-		capture__enable(&rec->capture);
-	hooks__start(&rec->kmem.hooks);
-	if (plan->command && workload__start(&rec->workload, err))
-		return -1;
-	return outfile__publish(&rec->writer.file, err);
 }
 
 /* What a BPF program could not send is in no ring's count, so it goes into both of the sums. */

@@ -151,8 +151,7 @@ static void subtract_sections(struct report *out, const struct section *first,
 		if (column->type == COL_COUNT || column->type == COL_BYTES)
 			facts__add_number(&section->summary, column->name, column->type, (u64)sum);
 	}
-	for (int side = 0; side < 2 && facts__get(&model->summary, main).number != CELL_UNKNOWN;
-	     side++)
+	for (int side = 0; side < 2 && facts__has(&model->summary, main); side++)
 		facts__add_number(&section->summary, side_names[side], COL_BYTES,
 				  sides[side] ? facts__get(&sides[side]->summary, main).address
 					      : 0);

@@ -43,3 +43,8 @@ void facts__add(struct facts *facts, const char *name, enum column_type type, un
 void facts__add_number(struct facts *facts, const char *name, enum column_type type, u64 value);
 /* An unknown number if there is no such figure. */
 union cell facts__get(const struct facts *facts, const char *name);
+
+static inline bool facts__has(const struct facts *facts, const char *name)
+{
+	return facts__get(facts, name).number != CELL_UNKNOWN;
+}

@@ -24,7 +24,9 @@ void modules__exit(struct modules *modules)
 	vec__exit(&modules->spans);
 }
 
-char *module__name_of_path(const char *path)
+/* "[snd_pcm]" and "/lib/modules/.../snd-pcm.ko.xz" give "snd_pcm"; anything else NULL. The caller
+ * frees it. */
+static char *module__name_of_path(const char *path)
 {
 	const char *base = basename(path), *suffix = strstr(base, ".ko");
 	char *name;

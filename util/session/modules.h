@@ -62,7 +62,3 @@ struct module_load *modules__find_name(const struct modules *modules, const char
 bool module_load__went_unplaced(const struct module_load *load);
 /* Adds the names that its file may have. */
 void module_load__paths(const struct module_load *load, struct strlist *paths);
-
-/* "[snd_pcm]" and "/lib/modules/.../snd-pcm.ko.xz" give "snd_pcm"; anything else NULL. The caller
- * frees it. */
-char *module__name_of_path(const char *path);
