@@ -5,6 +5,7 @@
 #include "util/cli/input.h"
 #include "util/cli/print.h"
 #include "util/cli/stat-options.h"
+#include "util/cli/words.h"
 
 struct stat_command {
 	struct input_options input;
@@ -131,6 +132,10 @@ int cmd_kmem(int argc, char **argv)
 	}
 	if (at < argc)
 		return command__unknown(kmem_verbs, "kmperf kmem", argv[at]);
+	if (argc == 2 && !strcmp(argv[1], "--" LIST_WORDS)) {
+		words__of_commands(kmem_verbs, stdout);
+		return EXIT_SUCCESS;
+	}
 	for (int i = 1; i < argc; i++)
 		help |= cli__asks_help(argv[i]);
 	print_usage(help ? stdout : stderr);

@@ -2,6 +2,7 @@
 /* The command table, and dispatch. */
 #include "builtin.h"
 #include "util/cli/cli.h"
+#include "util/cli/words.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -82,6 +83,11 @@ static int run(int argc, char **argv)
 	}
 	if (cli__asks_help(argv[0]))
 		return cmd_help(argc, argv);
+	if (!strcmp(argv[0], "--" LIST_WORDS)) {
+		words__of_commands(commands, stdout);
+		puts("--version;;;Show the version\n--no-pager;;;Use no pager");
+		return EXIT_SUCCESS;
+	}
 	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "-v"))
 		return cmd_version(argc, argv);
 	return dispatch(argc, argv);

@@ -3,6 +3,7 @@
 
 #include "util/base/buffer.h"
 #include "util/base/text.h"
+#include "util/cli/words.h"
 
 /* Messages quote file names and text from recordings, so all of them are made printable. */
 static void say(const char *label, const char *text)
@@ -55,7 +56,8 @@ bool cli__takes_next_word(const struct argp *argp, const char *word)
 }
 
 enum {
-	OPT_USAGE = 0x7000
+	OPT_USAGE = 0x7000,
+	OPT_LIST_WORDS
 };
 
 static error_t parse_help(int key, char *arg UNUSED, struct argp_state *state)
@@ -67,6 +69,9 @@ static error_t parse_help(int key, char *arg UNUSED, struct argp_state *state)
 	case 'h':
 		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
 		return 0;
+	case OPT_LIST_WORDS:
+		words__of_parser(state->root_argp, stdout);
+		exit(EXIT_SUCCESS);
 	case OPT_USAGE:
 		argp_state_help(state, stdout, ARGP_HELP_USAGE | ARGP_HELP_EXIT_OK);
 		return 0;
@@ -80,6 +85,7 @@ void cli__parse(const struct argp *argp, const char *name, int argc, char **argv
 	static const struct argp_option options[] = {
 		{ "help", 'h', NULL, 0, "Show this help", -1 },
 		{ "usage", OPT_USAGE, NULL, OPTION_HIDDEN },
+		{ LIST_WORDS, OPT_LIST_WORDS, NULL, OPTION_HIDDEN },
 		{ 0 },
 	};
 	const struct argp_child children[] = { { argp }, { 0 } };
