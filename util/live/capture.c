@@ -142,8 +142,7 @@ void capture__unwatch(struct capture *capture, int fd)
 int capture__open(struct capture *capture, const struct capture_config *config, struct error *err)
 {
 	*capture = (struct capture){ .round_share = MAX(ROUND_SIZE / config->target->cpus.nr,
-							SMALLEST_RING),
-				     .horizon = UINT64_MAX };
+							SMALLEST_RING) };
 	perf_event__raise_limits();
 	capture->epoll = epoll_create1(EPOLL_CLOEXEC);
 	if (capture->epoll < 0)

@@ -23,7 +23,7 @@ struct capture {
 	VEC(struct cpu_ring) rings;    /* by CPU number */
 	size_t round_share;	       /* what one ring may add to a round */
 	size_t watched;		       /* descriptors whose tasks are still alive */
-	u64 horizon;		       /* later records are left in the rings */
+	u64 horizon;		       /* later records are left in the rings; 0: none */
 	int epoll;
 };
 

@@ -65,7 +65,7 @@ static void on_every_share(struct drain *drain, void (*step)(void *share))
 bool drain__next_round(struct drain *drain, struct capture *capture, struct buffer *out)
 {
 	struct drain_share *shares = drain->shares;
-	u64 until = capture->horizon;
+	u64 until = capture->horizon ?: UINT64_MAX;
 	size_t total = 0;
 
 	for (size_t i = 0; i < drain->nr; i++) {

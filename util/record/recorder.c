@@ -50,7 +50,7 @@ static void drain(struct recorder *rec)
 	/* What was timed before the look is in a ring, or is under way and has had no effect yet.
 	 */
 	if (rec->plan->tap)
-		rec->capture.horizon = rec->stopped ? UINT64_MAX : clock__nsec(LIVE_CLOCK);
+		rec->capture.horizon = rec->stopped ? 0 : clock__nsec(LIVE_CLOCK);
 	capture__look(&rec->capture);
 	kernel_notes__update(&rec->kernel);
 	kmem_recording__tick(&rec->kmem, clock__nsec(LIVE_CLOCK), rec->stopped);
