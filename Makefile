@@ -7,14 +7,18 @@ VERSION := 0.1.0
 BUILD := $(or $(O),build)
 PROGRAM := $(if $(O),$(O)/kmperf,kmperf)
 
-PREFIX ?= /usr/local
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
+# What the tests download: kernels, and the libraries of other machines.
+CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kmperf
 
 # pkg-config name, then the Debian package that provides it.
 LIBRARIES := libelf:libelf-dev libdw:libdw-dev libtraceevent:libtraceevent-dev \
 	libtracefs:libtracefs-dev zlib:zlib1g-dev libzstd:libzstd-dev libbsd:libbsd-dev \
 	libxxhash:libxxhash-dev smartcols:libsmartcols-dev inih:libinih-dev
+library_name = $(firstword $(subst :, ,$(1)))
+library_package = $(lastword $(subst :, ,$(1)))
+REQUIRED_PACKAGES := $(foreach l,$(LIBRARIES),$(call library_package,$(l)))
 
 # An optional part: its NAME, its library as above, its sources, and the file of util/absent that
 # takes their place under NO_NAME=1. SMALL=1 leaves them all out.
@@ -33,8 +37,6 @@ $(eval $(call optional,SQLITE,sqlite3:libsqlite3-dev,util/export/sqlite.c,sqlite
 $(eval $(call optional,POSTGRES,libpq:libpq-dev,util/export/postgres.c,postgres.c))
 $(eval $(call optional,PPROF,libprotobuf-c:libprotobuf-c-dev,util/output/pprof.c,pprof.c))
 
-library_name = $(firstword $(subst :, ,$(1)))
-library_package = $(lastword $(subst :, ,$(1)))
 LIBRARY_NAMES := $(foreach l,$(LIBRARIES),$(call library_name,$(l)))
 
 # What `make deps` installs, and what `make deps-dev` adds for linting and comparing with perf.
@@ -42,8 +44,10 @@ PACKAGES := gcc clang libc6-dev pkg-config $(foreach l,$(LIBRARIES),$(call libra
 	libiberty-dev g++ postgresql sqlite3 protobuf-c-compiler \
 	asciidoctor jq libcmocka-dev perl python3 python3-zstandard sharness zstd libdebuginfod1 tmux valgrind
 DEV_PACKAGES := clang libclang-rt-dev clang-format clang-tidy flake8 mypy shellcheck time golang-go
-APT_GET := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive \
-	apt-get -qq -o DPkg::Lock::Timeout=300
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+APT_GET := $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300
+install_missing = dpkg-query -s $(1) >/dev/null 2>&1 || \
+	{ $(APT_GET) update && $(APT_GET) install --no-install-recommends $(1); }
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wundef -Wvla -Wwrite-strings -Wpointer-arith -Wno-missing-field-initializers \
@@ -63,7 +67,7 @@ UTIL_LIBRARY := $(BUILD)/libkmperf.a
 # Its name changes with the switches, so that the program is linked again.
 SWITCHES := $(BUILD)/without-$(subst $() ,-,$(or $(strip $(LEFT_OUT)),nothing))
 
-.PHONY: all clean check-libraries deps deps-dev demo install install-bin small
+.PHONY: all clean check-libraries deps deps-dev demo small
 all: $(PROGRAM)
 
 include util/record/bpf/bpf.mk util/output/pprof.mk util/output/html/html.mk
@@ -88,9 +92,14 @@ check-libraries: | $(filter deps deps-dev,$(MAKECMDGOALS))
 		{ echo "$(call library_package,$(l)) is missing: install it, or run 'make deps'" >&2; \
 		exit 1; };)
 
+# The tests start a PostgreSQL of their own. While this file exists, its package makes and starts none.
+NO_CLUSTER := /etc/postgresql-common/createcluster.d/kmperf.conf
 deps:
 	$(APT_GET) update
-	$(APT_GET) install --no-install-recommends $(PACKAGES)
+	echo 'create_main_cluster = false' | \
+		$(SUDO) sh -c 'mkdir -p $(dir $(NO_CLUSTER)) && cat >$(NO_CLUSTER)'
+	trap '$(SUDO) $(RM) $(NO_CLUSTER)' EXIT; trap 'exit 1' HUP INT TERM; \
+		$(APT_GET) install --no-install-recommends $(PACKAGES)
 
 # Ubuntu packages perf for each kernel, and Chromium only as a snap.
 deps-dev: deps
@@ -112,14 +121,10 @@ small: | check-libraries
 demo: $(PROGRAM)
 	@demo/run $(abspath $(PROGRAM)) $(BUILD)/demo
 
-install: install-bin install-man
-install-bin: $(PROGRAM)
-	install -D -m 755 $(PROGRAM) $(DESTDIR)$(PREFIX)/bin/kmperf
-
 clean:
 	$(RM) -r $(BUILD) $(PROGRAM)
 
 include Documentation/docs.mk tests/tests.mk tests/lint.mk tests/bench/bench.mk tests/fuzz/fuzz.mk \
-	tests/vm/vm.mk
+	tests/vm/vm.mk tests/cross/cross.mk contrib/install.mk
 
 -include $(COMMAND_OBJECTS:.o=.d) $(UTIL_OBJECTS:.o=.d)

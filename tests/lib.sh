@@ -6,6 +6,7 @@
 #
 #   KMPERF_BUILD   folder that holds kmperf (default: the top of the tree)
 #   KMPERF_SHARED  folder that holds corpus/ (default: ../shared)
+#   KMPERF_EMULATED  set if kmperf runs under qemu-user, where nothing is LIVE
 #
 # Prerequisites: SHARED (the corpus is at $CORPUS), LIVE (root, and the kernel has perf
 # events and tracefs), PERF (the real perf runs).
@@ -61,7 +62,9 @@ fi
 if perf version >/dev/null 2>&1; then
 	test_set_prereq PERF
 fi
-if [ "$(id -u)" = 0 ] && grep -qw tracefs /proc/filesystems && can-perf-event; then
+if [ -n "${KMPERF_EMULATED:-}" ]; then
+	: "the running kernel is of another machine than the program"
+elif [ "$(id -u)" = 0 ] && grep -qw tracefs /proc/filesystems && can-perf-event; then
 	test_set_prereq LIVE
 elif [ "$(id -u)" = 0 ] && [ "${CI:-}" = true ]; then
 	error "perf events or tracefs are unusable, and CI as root must run the live tests"

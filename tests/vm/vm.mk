@@ -3,14 +3,13 @@
 
 KERNELS ?= 6.1 6.12
 VM_T ?= $(sort $(wildcard tests/vm/*.t))
-VM_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kmperf
+VM_CACHE ?= $(CACHE)
 VM_PACKAGES := qemu-system-x86 busybox-static cpio xz-utils gcc-12
 VM_MODULE_SOURCES := $(wildcard tests/vm/modules/*)
 
 .PHONY: test-vm deps-vm
 deps-vm: | $(filter deps deps-dev,$(MAKECMDGOALS))
-	@dpkg-query -s $(VM_PACKAGES) >/dev/null 2>&1 || \
-		{ $(APT_GET) update && $(APT_GET) install --no-install-recommends $(VM_PACKAGES); }
+	@$(call install_missing,$(VM_PACKAGES))
 
 $(VM_CACHE)/%/vmlinuz: | deps-vm
 	tests/vm/fetch-kernel $* $(@D)
