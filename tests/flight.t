@@ -73,6 +73,8 @@ test_expect_success 'bad options name their cause' '
 	fails_with 2 "no figure .SUnreclaimed" kmperf kmem record --dump-when "SUnreclaimed>1G" &&
 	fails_with 2 "not a condition" kmperf kmem record --dump-when Slab &&
 	fails_with 2 "not a percentage" kmperf kmem record --dump-when "Slab>200%" &&
+	fails_with 2 "soon" kmperf kmem record --dump-when "Slab>1G for soon" &&
+	fails_with 2 "not a condition" kmperf kmem record --dump-when "oom for 1s" &&
 	fails_with 1 "need -o to name a file" kmperf record --overwrite -o - &&
 	fails_with 1 "not fifo:CTL" kmperf record --control tcp:1 &&
 	touch plain && fails_with 1 "not a fifo" kmperf record --control fifo:plain &&

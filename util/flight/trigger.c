@@ -6,6 +6,7 @@
 
 /* A figure that hovers about its bound has not cleared. */
 #define CLEAR_FOR (500 * NSEC_PER_MSEC)
+#define LASTING " for "
 #define OOM_COUNTER "oom_kill"
 
 static int parse_amount(const char *text, s64 total, u64 *amount, struct error *err)
@@ -26,7 +27,9 @@ int triggers__add(struct triggers *triggers, const char *text, struct error *err
 {
 	AUTO(meminfo__exit) struct meminfo meminfo = { 0 };
 	const char *relation = strpbrk(text, "<>+");
+	const char *lasting = relation ? strstr(relation, LASTING) : NULL;
 	struct trigger *trigger = vec__add(triggers);
+	AUTO_FREE char *amount = NULL;
 
 	trigger->text = text;
 	if (!strcasecmp(text, "oom"))
@@ -42,7 +45,10 @@ int triggers__add(struct triggers *triggers, const char *text, struct error *err
 		return -1;
 	if (meminfo__get(&meminfo, trigger->figure) == MEMINFO_ABSENT)
 		return error__set(err, "/proc/meminfo has no figure '%s'", trigger->figure);
-	return parse_amount(relation + strspn(relation, " "), meminfo__get(&meminfo, "MemTotal"),
+	if (lasting && parse_duration(lasting + strlen(LASTING), &trigger->lasting, err))
+		return -1;
+	amount = xstrndup(relation, lasting ? (size_t)(lasting - relation) : strlen(relation));
+	return parse_amount(amount + strspn(amount, " "), meminfo__get(&meminfo, "MemTotal"),
 			    &trigger->amount, err);
 }
 
@@ -79,10 +85,15 @@ const char *triggers__check(struct triggers *triggers, u64 now)
 
 	vec__for_each(trigger, triggers) {
 		if (holds(trigger)) {
-			fired = trigger->last_held ? fired : trigger->text;
+			trigger->since = trigger->last_held ? trigger->since : now;
 			trigger->last_held = now;
+			if (!trigger->fired && now - trigger->since >= trigger->lasting) {
+				trigger->fired = true;
+				fired = trigger->text;
+			}
 		} else if (now - trigger->last_held >= CLEAR_FOR) {
 			trigger->last_held = 0;
+			trigger->fired = false;
 		}
 	}
 	return fired;

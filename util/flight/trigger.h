@@ -10,8 +10,10 @@ struct trigger {
 	char *figure;  /* of meminfo; NULL: the OOM killer */
 	char relation; /* '>', '<', or '+' for growth */
 	u64 amount;    /* in bytes */
-	bool started;
+	u64 lasting;   /* how long it must hold, in nanoseconds */
+	bool started, fired;
 	s64 baseline;
+	u64 since;     /* when it began to hold */
 	u64 last_held; /* when it last held; 0 once it has cleared */
 };
 
@@ -21,8 +23,9 @@ struct triggers {
 	size_t room;
 };
 
-/* "SUnreclaim>2G", "MemAvailable<5%", "SUnreclaim+500M" or "oom". The text must outlive them. */
+/* "SUnreclaim>2G", "MemAvailable<5%", "SUnreclaim+500M" or "oom"; those with a figure may end in "
+ * for 1m". The text must outlive them. */
 int triggers__add(struct triggers *triggers, const char *text, struct error *err);
 void triggers__exit(struct triggers *triggers);
-/* Looks at the machine. Returns the text of one that has begun to hold, or NULL. */
+/* Looks at the machine. Returns the text of one that has just held for long enough, or NULL. */
 const char *triggers__check(struct triggers *triggers, u64 now);
