@@ -162,7 +162,7 @@ test_expect_success LIVE 'live: low memory goes to the console, SIGUSR1 reports,
 		--report task_summary,proc_slab_static -o live \
 		--low-memory 1000000G --console console 2>err & } &&
 	timer=$! &&
-	eventually grep -q "task_summary END" console && has console "only .* is available" &&
+	eventually grep -q "task_summary END" console && has console "only .* is available.* up to [0-9.]+ [MG]iB" &&
 	pid=$(cat pid) &&
 	dd if=/dev/zero of=/dev/null bs=32M count=1 && kill -USR1 "$pid" &&
 	eventually grep -q "proc_slab_static END" live &&

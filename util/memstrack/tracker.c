@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <malloc.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #define LOOK_INTERVAL (50 * NSEC_PER_MSEC)
@@ -119,11 +120,15 @@ static s64 available_memory(void)
 static int alert_console(struct tracker *tracker, s64 available, struct error *err)
 {
 	AUTO_FCLOSE FILE *out = open_to_append(tracker->console, O_NONBLOCK);
+	struct rusage own;
 
 	if (!out)
 		return cannot_write(tracker->console, err);
 	usage__update(&tracker->usage);
-	fprintf(out, "memstrack: only %s of memory is available\n", text__size(available).text);
+	getrusage(RUSAGE_SELF, &own);
+	fprintf(out,
+		"memstrack: only %s of memory is available; memstrack itself has used up to %s\n",
+		text__size(available).text, text__size((s64)own.ru_maxrss * (s64)KIB).text);
 	layout__report(out, &tracker->usage, tracker->page_size,
 		       &(struct request){ MODULE_SUMMARY, .top = CONSOLE_ROWS }, err);
 	if (tracker->usage.owners & BIT(OWNER_TASK))
