@@ -97,8 +97,8 @@ static int run(struct report_command *command, struct error *err)
 	if (command->print.format == OUTPUT_TEXT)
 		query_options__fit_screen(&command->query, first->allocators);
 	/* Rows that neither grew nor shrank would push those that shrank off the screen. */
-	if (command->print.format == OUTPUT_TEXT && second && !command->query.top_given &&
-	    !command->query.min_percent_given)
+	if (command->print.format == OUTPUT_TEXT && second &&
+	    !(command->query.top_given && !query->top) && !command->query.min_percent_given)
 		command->query.query.min_percent = MAX(query->min_percent, DBL_MIN);
 	if (second ? query__diff(query, first, second, &report, err)
 		   : query__report(query, first, &report, err))

@@ -75,7 +75,11 @@ test_expect_success 'rows that only churned do not hide one that shrank' '
 	done | mkdata -o empty.data -k empty.syms &&
 	kmperf kmem diff --kallsyms full.syms --kallsyms empty.syms full.data empty.data --by function >text &&
 	has text "[-]32 B.*shrank" &&
-	has text "40 more rows: 0 B"
+	has text "40 more rows: 0 B" &&
+	kmperf kmem diff --kallsyms full.syms --kallsyms empty.syms full.data empty.data --top 3 >text &&
+	has text "[-]32 B.*shrank" && lacks text churn &&
+	kmperf kmem diff --kallsyms full.syms --kallsyms empty.syms full.data empty.data --top 0 >text &&
+	has text churn40
 '
 
 test_expect_success 'an input does not differ from itself, read from a pipe' '

@@ -6,6 +6,17 @@ test_description='sampled recordings'
 
 SIZE_64K='\x00\x00\x01\x00\x00\x00\x00\x00'
 
+test_expect_success 'a leak whose every object was sampled is not called an estimate' '
+	for bytes in 1024 131072; do
+		{
+			echo "note kind=10 time=0 text=$SIZE_64K"
+			for i in $(seq 20); do echo "time=$i.0 kmalloc ptr=$((i << 20)) bytes=$bytes site=drip"; done
+		} | generate &&
+		kmperf kmem leaks --kallsyms kallsyms >$bytes || return
+	done &&
+	has 1024 "give or take [1-9]" && has 131072 "growing: " && lacks 131072 "give or take"
+'
+
 test_expect_success 'a sample counts for every allocation that it stands for' '
 	generate <<-END &&
 	note kind=10 time=0 text=$SIZE_64K

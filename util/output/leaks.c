@@ -37,6 +37,7 @@ static void put_suspect(FILE *out, const struct table *table, const union cell *
 {
 	AUTO_FREE char *label = output__row_label(table, row);
 	s64 objects = table__number(table, row, "outstanding_allocations");
+	int error = table__find(table, "error_bytes");
 
 	fputs("\n  ", out);
 	output__heading(out, style, "%s: %s in %s allocation%s, the oldest %s old: %s",
@@ -44,7 +45,7 @@ static void put_suspect(FILE *out, const struct table *table, const union cell *
 			cell(table, row, "outstanding_bytes").text, output__count(objects).text,
 			text__plural((u64)objects), cell(table, row, "age_ns").text, label);
 	put_indented(out, "    ", table__string(table, row, "reason"));
-	if (table__find(table, "error_bytes") >= 0)
+	if (error >= 0 && row[error].number)
 		fprintf(out, "    an estimate, give or take %s\n",
 			cell(table, row, "error_bytes").text);
 	put_stack(out, table__string(table, row, "stack"));
