@@ -228,6 +228,25 @@ test_expect_success 'the balance sheet adds up, with and without Percpu' '
 	has out "\+64.0 KiB +no counter explains"
 '
 
+test_expect_success 'slab that is in no cache is pointed out' '
+	mkdir small large && cp meminfo slabinfo small && cp slabinfo large &&
+	sed "s/Slab: 200/Slab: 4296/" meminfo >large/meminfo &&
+	report -i small && json_is out .balance.summary.slab_outside_caches_bytes "200 * 1024 - 69632" &&
+	kmperf kmem report small >out && lacks out "no cache" &&
+	kmperf kmem diff small large >out && has out "\+4.00 MiB is in no cache" &&
+	rm small/slabinfo && cp areas small && cp areas large &&
+	kmperf kmem diff small large >out && lacks out "no cache"
+'
+
+test_expect_success 'the free pages that CPUs keep are not unexplained' '
+	mkdir zones && cp meminfo zones && echo 16384 >zones/page_size &&
+	printf "%s\n" "Node 0, zone   Normal" "  pagesets" "    cpu: 0" "      count:    3" "      high: 9" \
+		"    cpu: 1" "      count: 4" "      count: many" >zones/zoneinfo &&
+	report -i zones &&
+	json_has out .balance.summary "{cpu_free_bytes: (112 * 1024), unexplained_bytes: (48 * 1024)}" &&
+	has out "count: PAGES"
+'
+
 test_expect_success 'a counter that the kernel does not keep is unknown, and a missing one is said' '
 	sed "s/VmallocUsed: 40/VmallocUsed: 0/" meminfo | report -i - &&
 	json_has out .balance.summary "{vmalloc_bytes: null, unexplained_bytes: (190 * 1024)}" &&
@@ -259,6 +278,7 @@ test_expect_success 'a recording is reconciled with the counters that it holds' 
 	note kind=7 file=last
 	END
 	report --kallsyms kallsyms &&
+	kmperf kmem diff --kallsyms kallsyms perf.data perf.data >text && has text "SUnreclaim.s growth differs by 0 B" &&
 	json_has out .reconciliation.summary \
 		"{grew_bytes: 4096, traced_bytes: 2120, unexplained_bytes: 1976, reclaimable_traced_bytes: 192}" &&
 	json_is out ".reconciliation.rows | map([.cache, .grew_bytes, .unexplained_bytes])" \
@@ -296,7 +316,7 @@ test_expect_success 'snapshot saves what this kernel offers, and replaces nothin
 	has err "page_owner" &&
 	is "$(stat -c %a now)" 700 &&
 	report -i now &&
-	json_is out ".balance.summary.kernel_bytes > 0" true &&
+	json_is out ".balance.summary.kernel_bytes > 0 and .balance.summary.cpu_free_bytes > 0" true &&
 	kmperf kmem diff now now &&
 	fails_with 1 "exists" kmperf kmem snapshot -o now &&
 	is "$(echo now*)" now

@@ -2,6 +2,8 @@
 #include "util/output/counters.h"
 
 #define CACHES_SHOWN 5
+/* meminfo lags behind slabinfo by some slabs for each CPU. */
+#define LEAST_OUTSIDE_CACHES ((s64)MIB)
 
 static struct short_text bytes(const struct section *section, const char *name, bool with_sign)
 {
@@ -14,6 +16,7 @@ void output__balance(FILE *out, const struct section *section, const struct text
 		{ "bytes", style->is_diff ? "growth" : "size", style->is_diff }, { 0 }
 	};
 	union cell dying = facts__get(&section->summary, "dying_cgroups");
+	s64 outside = facts__get(&section->summary, "slab_outside_caches_bytes").number;
 	bool sign = style->is_diff;
 
 	output__heading(out, style, "memory: %s kernel, %s user pages, %s free%s%s",
@@ -23,8 +26,12 @@ void output__balance(FILE *out, const struct section *section, const struct text
 			sign ? "" : bytes(section, "total_bytes", false).text);
 	fputc('\n', out);
 	output__grid(out, section->tables.at[0], figures, NULL, style);
-	fprintf(out, "  Of slab, %s is reclaimable.",
+	fprintf(out, "  Of slab, %s is reclaimable",
 		bytes(section, "slab_reclaimable_bytes", sign).text);
+	if (outside != CELL_UNKNOWN && llabs(outside) >= LEAST_OUTSIDE_CACHES)
+		fprintf(out, ", and %s is in no cache (large kmalloc)",
+			bytes(section, "slab_outside_caches_bytes", sign).text);
+	fputc('.', out);
 	if (dying.number != CELL_UNKNOWN)
 		fprintf(out, " Removed cgroups that linger: %s.",
 			output__amount(dying, COL_COUNT, sign).text);
@@ -42,17 +49,19 @@ void output__reconciliation(FILE *out, const struct section *section,
 	};
 	static const struct grid_column remarks[] = { { "reclaimable", "reclaimable" }, { 0 } };
 	struct table first_rows = *section->tables.at[0];
+	bool sign = style->is_diff;
+	const char *verb = sign ? "'s growth differs" : " grew";
 
 	output__heading(out, style,
-			"SUnreclaim grew by %s; the trace explains %s, and %s is unexplained",
-			bytes(section, "grew_bytes", false).text,
-			bytes(section, "traced_bytes", false).text,
-			bytes(section, "unexplained_bytes", false).text);
+			"SUnreclaim%s by %s; the trace explains %s, and %s is unexplained", verb,
+			bytes(section, "grew_bytes", sign).text,
+			bytes(section, "traced_bytes", sign).text,
+			bytes(section, "unexplained_bytes", sign).text);
 	output__heading(out, style,
-			"SReclaimable grew by %s; the trace explains %s, and %s is unexplained",
-			bytes(section, "reclaimable_grew_bytes", false).text,
-			bytes(section, "reclaimable_traced_bytes", false).text,
-			bytes(section, "reclaimable_unexplained_bytes", false).text);
+			"SReclaimable%s by %s; the trace explains %s, and %s is unexplained", verb,
+			bytes(section, "reclaimable_grew_bytes", sign).text,
+			bytes(section, "reclaimable_traced_bytes", sign).text,
+			bytes(section, "reclaimable_unexplained_bytes", sign).text);
 	if (!first_rows.rows.nr)
 		return;
 	first_rows.rows.nr = MIN(first_rows.rows.nr, CACHES_SHOWN);

@@ -142,6 +142,10 @@ static void subtract_sections(struct report *out, const struct section *first,
 	vec__for_each(column, &model->summary.columns) {
 		s64 sum = 0;
 
+		/* Outside the allocators, a figure that is missing is unknown, not zero. */
+		if (first && !facts__has(&first->summary, column->name) &&
+		    !facts__has(&model->summary, main))
+			continue;
 		for (int side = 0; side < 2; side++)
 			sum = add_signed(
 				sum,

@@ -2,10 +2,11 @@
 #include "util/snapshot/balance.h"
 
 #include "util/base/parse.h"
-#include "util/snapshot/parser.h"
 
 /* Only 64-bit kernels have so much room for vmalloc, and nearly all of them put stacks there. */
 #define WIDE_VMALLOC_TOTAL ((s64)(64 * GIB))
+#define COUNT "count:"
+#define MOST_BYTES BIT(58)
 
 static int parse(struct parser *p, struct error *err)
 {
@@ -16,6 +17,35 @@ static int parse(struct parser *p, struct error *err)
 		if (!meminfo__add_line(&p->findings->counters, line))
 			parser__bad_line(p, "'NAME: NUMBER kB'");
 	return got;
+}
+
+/* Under each zone's "pagesets", each CPU has a "count:" of free pages, which MemFree leaves out. */
+static int parse_zoneinfo(struct parser *p, struct error *err)
+{
+	char *line;
+	int got;
+
+	p->findings->has_zoneinfo = true;
+	while ((got = parser__next(p, &line, err)) > 0) {
+		const char *at = line + strspn(line, " \t");
+		struct error ignored;
+		u64 pages, room = MOST_BYTES - p->findings->cpu_free_bytes;
+
+		if (!starts_with(at, COUNT))
+			continue;
+		at += strlen(COUNT);
+		if (parse_u64(at + strspn(at, " \t"), &pages, &ignored) ||
+		    pages > room / p->page_size)
+			parser__bad_line(p, "'count: PAGES'");
+		else
+			p->findings->cpu_free_bytes += pages * p->page_size;
+	}
+	return got;
+}
+
+static bool begins_zoneinfo(const char *line, const char *text)
+{
+	return starts_with(line, "Node ") && strstr(line, ", zone ") && strstr(text, "pagesets");
 }
 
 static bool begins_meminfo(const char *line, const char *text UNUSED)
@@ -29,6 +59,8 @@ static bool begins_cgroup_stat(const char *line, const char *text UNUSED)
 }
 
 const struct dump_kind dump_meminfo = { "meminfo", NO_ALLOCATOR, begins_meminfo, .parse = parse };
+const struct dump_kind dump_zoneinfo = { "zoneinfo", NO_ALLOCATOR, begins_zoneinfo,
+					 .parse = parse_zoneinfo };
 const struct dump_kind dump_cgroup_stat = { "cgroup.stat", NO_ALLOCATOR, begins_cgroup_stat,
 					    .parse = parse };
 
@@ -73,8 +105,10 @@ static void add_item(struct section *section, struct table *table, const char *l
 	facts__add(&section->summary, figure, COL_BYTES, cells[1]);
 }
 
-static void add_items(struct section *section, const struct meminfo *m, s64 unexplained)
+static void add_items(struct section *section, const struct dump_findings *findings,
+		      s64 unexplained)
 {
+	const struct meminfo *m = &findings->counters;
 	s64 tables = meminfo__get(m, "PageTables");
 	const struct {
 		const char *label, *figure;
@@ -99,11 +133,18 @@ static void add_items(struct section *section, const struct meminfo *m, s64 unex
 			 items[i].bytes < 0 ? CELL_UNKNOWN : items[i].bytes);
 		unexplained -= MAX(items[i].bytes, 0);
 	}
+	if (findings->has_zoneinfo) {
+		add_item(section, table, "free pages that CPUs keep", "cpu_free_bytes",
+			 (s64)findings->cpu_free_bytes);
+		unexplained -= (s64)findings->cpu_free_bytes;
+	}
 	add_item(section, table, "no counter explains", "unexplained_bytes", unexplained);
 }
 
-void balance__describe(const struct meminfo *counters, struct report *report)
+void balance__describe(const struct dump_findings *findings, struct report *report)
 {
+	const struct meminfo *counters = &findings->counters;
+	u64 slab = (u64)or_zero(counters, "Slab");
 	s64 total = meminfo__get(counters, "MemTotal"), unused = or_zero(counters, "MemFree");
 	s64 dying = meminfo__get(counters, "nr_dying_descendants"), user = user_pages(counters);
 	struct section *section;
@@ -123,7 +164,10 @@ void balance__describe(const struct meminfo *counters, struct report *report)
 			  (u64)(total - unused - user));
 	facts__add_number(&section->summary, "slab_reclaimable_bytes", COL_BYTES,
 			  (u64)or_zero(counters, "SReclaimable"));
+	if (findings->cache_bytes && slab)
+		facts__add_number(&section->summary, "slab_outside_caches_bytes", COL_BYTES,
+				  slab - MIN(findings->cache_bytes, slab));
 	if (dying != MEMINFO_ABSENT)
 		facts__add_number(&section->summary, "dying_cgroups", COL_COUNT, (u64)dying);
-	add_items(section, counters, total - unused - user);
+	add_items(section, findings, total - unused - user);
 }

@@ -3,8 +3,8 @@
  * pages. */
 #pragma once
 
-#include "util/kmem/procfs.h"
 #include "util/report/report.h"
+#include "util/snapshot/parser.h"
 
 /* Adds the section "balance", if there is a meminfo. */
-void balance__describe(const struct meminfo *counters, struct report *report);
+void balance__describe(const struct dump_findings *findings, struct report *report);

@@ -15,6 +15,9 @@
 /* What one dump of a snapshot leaves for the others. */
 struct dump_findings {
 	struct meminfo counters;
+	u64 cache_bytes; /* the slabs of every cache in slabinfo */
+	bool has_zoneinfo;
+	u64 cpu_free_bytes; /* free pages on the lists of each CPU */
 	struct map stack_of_handle;
 	bool awaits_slabinfo;
 	struct map traced_sites; /* by interned cache name: a struct traced_sites */
@@ -52,7 +55,8 @@ struct dump_kind {
 };
 
 extern const struct dump_kind dump_page_owner, dump_show_stacks, dump_stack_handles, dump_allocinfo,
-	dump_slabinfo, dump_alloc_traces, dump_vmallocinfo, dump_meminfo, dump_cgroup_stat;
+	dump_slabinfo, dump_alloc_traces, dump_vmallocinfo, dump_meminfo, dump_cgroup_stat,
+	dump_zoneinfo;
 
 void parser__exit(struct parser *p);
 /* As lines__next(), but without the title, blank lines or leading blanks. */

@@ -5,9 +5,9 @@
 
 /* Handles come before the counts that use them, and traces before slabinfo. */
 static const struct dump_kind *const parse_order[] = {
-	&dump_meminfo,	  &dump_cgroup_stat, &dump_stack_handles,
-	&dump_page_owner, &dump_show_stacks, &dump_alloc_traces,
-	&dump_slabinfo,	  &dump_vmallocinfo, &dump_allocinfo,
+	&dump_meminfo,	   &dump_cgroup_stat, &dump_zoneinfo,	  &dump_stack_handles,
+	&dump_page_owner,  &dump_show_stacks, &dump_alloc_traces, &dump_slabinfo,
+	&dump_vmallocinfo, &dump_allocinfo,
 };
 
 size_t dump_kind__turn(const struct dump_kind *kind)

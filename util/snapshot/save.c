@@ -3,6 +3,7 @@
 
 #include "util/base/file.h"
 #include "util/base/parse.h"
+#include "util/base/text.h"
 #include "util/snapshot/snapshot.h"
 
 #include <errno.h>
@@ -23,6 +24,7 @@ static const struct {
 	const char *advice; /* NULL: its absence is not worth a word */
 } sources[] = {
 	{ "/proc/meminfo", "meminfo", "needs /proc" },
+	{ "/proc/zoneinfo", "zoneinfo" },
 	{ "/proc/slabinfo", "slabinfo", "needs CONFIG_SLUB_DEBUG" },
 	{ "/proc/vmallocinfo", "vmallocinfo", "needs /proc" },
 	{ "/proc/allocinfo", "allocinfo",
@@ -100,7 +102,8 @@ static int save_traces(const char *folder, struct snapshot_outcome *outcome, str
 		saved += (size_t)got;
 	}
 	if (saved)
-		strlist__addf(&outcome->saved, "alloc_traces of %zu caches", saved);
+		strlist__addf(&outcome->saved, "alloc_traces of %zu cache%s", saved,
+			      text__plural(saved));
 	else
 		strlist__add(&outcome->missing,
 			     "alloc_traces: needs root, the boot option slub_debug=U (or "

@@ -63,6 +63,7 @@ static void hold_cache(struct parser *p, const struct slabinfo_row *row)
 		hold_site(p, &traced->at[i], cache, row->object_size, 0);
 		rest.count -= MIN(rest.count, traced->at[i].count);
 	}
+	p->findings->cache_bytes += row->pages * p->page_size;
 	hold_site(p, &rest, cache, row->object_size, row->pages * p->page_size);
 	traced_sites__delete(traced);
 }

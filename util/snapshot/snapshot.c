@@ -73,7 +73,7 @@ static void snapshot__describe(struct books *books, struct report *report)
 	const struct snapshot *snapshot = snapshot_of(books);
 
 	facts__add_number(&report->facts, "page_size", COL_ID, snapshot->options.page_size);
-	balance__describe(&snapshot->findings.counters, report);
+	balance__describe(&snapshot->findings, report);
 	if (books__has(books, ALLOCATOR_SLAB) &&
 	    !(books->figures[ALLOCATOR_SLAB] & BIT(FIGURE_OUTSTANDING_BYTES)))
 		strlist__add(&report->warnings,
@@ -206,7 +206,8 @@ struct books *snapshot__of_dump(struct stream *in, const struct recognition *wha
 
 		snapshot->options.object_size = number_in(path);
 	}
-	if (what->kind == &dump_stack_handles || what->kind == &dump_cgroup_stat) {
+	if (what->kind == &dump_stack_handles || what->kind == &dump_cgroup_stat ||
+	    what->kind == &dump_zoneinfo) {
 		error__format(err, ERROR_PLAIN,
 			      "'%s' (%s) counts no memory; put it in a directory with show_handles "
 			      "or meminfo, and name that",
