@@ -176,16 +176,19 @@ int cmd_daemon(int argc, char **argv)
 	static const struct argp argp = {
 		option_table,
 		parse_option,
-		"[start|stop|signal|ping]",
+		"[start|stop|signal|ping|list]",
 		"Keep recorders running in the background. Without a verb, list them.\v"
 		"'signal' sends SIGUSR2, on which a recorder with --switch-output begins a new "
 		"piece. "
-		"Saving the configuration starts and stops the sessions that changed. An example:\n"
+		"Saving the configuration starts and stops the sessions that changed. For "
+		"instance:\n"
 		"  [daemon]\n"
 		"  base = /var/lib/kmperf\n"
 		"  [session-leak]\n"
 		"  run = kmem record -g --sample 1M --switch-output=1h\n"
-		"  limit = 2G",
+		"  limit = 2G\n\nExamples:\n"
+		"  kmperf daemon start --config leak.conf\n"
+		"  kmperf daemon signal --session leak",
 	};
 	struct daemon_options options = { VERB_LIST };
 

@@ -14,11 +14,9 @@ enum {
 };
 
 static const struct argp_option evlist_options[] = {
-	{ "input", 'i', "FILE", 0, "Read FILE, or - for standard input (default: perf.data)" },
 	{ "verbose", 'v', NULL, 0, "Show every attribute that is set" },
 	{ "freq", 'F', NULL, 0, "Show the sampling period or frequency" },
 	{ "trace-fields", OPT_TRACE_FIELDS, NULL, 0, "Show the fields of tracepoints" },
-	{ "force", 'f', NULL, 0, "Accepted as in perf; any readable file is read" },
 	{ 0 },
 };
 
@@ -27,8 +25,8 @@ static error_t parse_evlist(int key, char *arg, struct argp_state *state)
 	struct evlist_command *command = state->input;
 
 	switch (key) {
-	case 'i':
-		command->input.path = arg;
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &command->input;
 		return 0;
 	case 'v':
 		command->style.attributes = true;
@@ -39,8 +37,7 @@ static error_t parse_evlist(int key, char *arg, struct argp_state *state)
 	case OPT_TRACE_FIELDS:
 		command->style.trace_fields = true;
 		return 0;
-	case 'f':
-		return 0;
+
 	case ARGP_KEY_ARG:
 		cli__misuse(state, "unexpected argument '%s'; name a recording with -i", arg);
 	default:
@@ -48,19 +45,34 @@ static error_t parse_evlist(int key, char *arg, struct argp_state *state)
 	}
 }
 
-static const struct argp evlist_argp = {
-	.options = evlist_options,
-	.parser = parse_evlist,
-	.doc = "List the events of a recording.",
-};
+static void parse_arguments(struct evlist_command *command, int argc, char **argv)
+{
+	struct argp_option room[MOST_BORROWED] = { 0 };
+	const struct argp input = cli__borrow(&input_argp, "input formats-from force", room);
+	const struct argp_child children[] = { { &input }, { 0 } };
+	const struct argp argp = {
+		.options = evlist_options,
+		.parser = parse_evlist,
+		.children = children,
+		.doc = "List the events of a recording.\vExamples:\n"
+		       "  kmperf evlist -i other.data --trace-fields",
+	};
+
+	cli__parse(&argp, "kmperf evlist", argc, argv, command);
+}
+
+static void evlist_command__exit(struct evlist_command *command)
+{
+	input_options__exit(&command->input);
+}
 
 int cmd_evlist(int argc, char **argv)
 {
-	struct evlist_command command = { 0 };
+	AUTO(evlist_command__exit) struct evlist_command command = { 0 };
 	AUTO(session__delete_p) struct session *session = NULL;
 	struct error err;
 
-	cli__parse(&evlist_argp, "kmperf evlist", argc, argv, &command);
+	parse_arguments(&command, argc, argv);
 	session = input__open(&command.input, &err);
 	if (!session)
 		return cli__fail(&err);

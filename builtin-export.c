@@ -3,6 +3,7 @@
 #include "builtin.h"
 #include "util/base/text.h"
 #include "util/cli/input.h"
+#include "util/cli/values.h"
 #include "util/export/export.h"
 
 struct export_command {
@@ -23,7 +24,7 @@ static const struct argp_option export_options[] = {
 	  "Add to this SQLite database, which is made if need be" },
 	{ "postgres", OPT_POSTGRES, "CONNINFO", 0,
 	  "Add to this PostgreSQL database: a name, a URI or 'KEY=VALUE...'" },
-	{ "quiet", 'q', NULL, 0, "Print only warnings and errors" },
+	QUIET_OPTION,
 	{ 0 },
 };
 

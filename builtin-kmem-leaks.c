@@ -7,6 +7,7 @@
 #include "util/cli/print.h"
 #include "util/cli/query-options.h"
 #include "util/cli/record-run.h"
+#include "util/cli/values.h"
 #include "util/session/span.h"
 #include "util/views/leaks.h"
 #include "util/views/suppressions.h"
@@ -40,46 +41,42 @@ struct leaks_command {
 };
 
 static const struct argp_option options[] = {
-	{ NULL, 0, NULL, 0, "Verdicts:", 1 },
+
 	{ "fail-above", OPT_FAIL_ABOVE, "SIZE", 0,
-	  "Exit 3 if more is leaked or growing, and 4 if uncertain rows leave that open" },
+	  "Exit 3 if more is leaked or growing; 4 if in doubt" },
 	{ "min-age", OPT_MIN_AGE, "TIME", 0, "Leave out what is younger" },
-	{ "suppressions", OPT_SUPPRESSIONS, "FILE", 0,
-	  "Leave out what matches a line of FILE: a function, or KEY=GLOB" },
-	{ NULL, 0, NULL, 0, "With a command:", 3 },
-	{ "repeat", OPT_REPEAT, "N", 0, "Run it N times" },
-	{ "settle", OPT_SETTLE, "TIME", 0,
-	  "Wait this long afterwards for deferred frees (default: 2s)" },
-	{ "save", OPT_SAVE, "FILE", 0, "Keep the recording" },
+	{ "suppressions", OPT_SUPPRESSIONS, "FILE", 0, "Leave out what a line of FILE matches" },
+
+	{ "repeat", OPT_REPEAT, "N", 0, "Run COMMAND N times" },
+	{ "settle", OPT_SETTLE, "TIME", 0, "Wait this long for deferred frees (default: 2s)" },
+	{ "save", OPT_SAVE, "FILE", 0, "Keep the recording of COMMAND" },
+	RING_OPTION,
 	{ 0 },
 };
 
-static int parse_value(struct leaks_command *command, int key, char *arg, struct error *err)
+static void parse_recording(struct leaks_command *command, int key, char *arg,
+			    const struct argp_state *state)
 {
 	struct record_plan *plan = &command->plan;
 
 	switch (key) {
-	case OPT_FAIL_ABOVE:
-		return parse_size(arg, &command->fail_above, err);
-	case OPT_MIN_AGE:
-		return parse_duration(arg, &command->min_age, err);
-	case OPT_SUPPRESSIONS:
-		command->suppressions = arg;
-		return 0;
 	case OPT_REPEAT:
 		command->needs_command = "--repeat";
-		if (parse_u64(arg, &plan->manner.repeat, err))
-			return -1;
-		return plan->manner.repeat && plan->manner.repeat <= MOST_REPEATS
-			       ? 0
-			       : error__set(err, "--repeat takes 1 to %d", MOST_REPEATS);
+		plan->manner.repeat = value__positive(state, "--repeat", arg, MOST_REPEATS);
+		break;
 	case OPT_SETTLE:
 		command->needs_command = "--settle";
-		return parse_duration(arg, &plan->settle, err);
+		plan->settle = value__time(state, "--settle", arg);
+		break;
+	case 'm':
+		command->needs_command = "-m";
+		plan->ring_size = value__ring(state, "-m", arg, (u64)getpagesize());
+		break;
 	default:
 		command->needs_command = "--save";
 		plan->output = arg;
-		return strcmp(arg, "-") ? 0 : error__set(err, "--save takes a file");
+		if (!strcmp(arg, "-"))
+			cli__misuse(state, "--save takes a file");
 	}
 }
 
@@ -115,7 +112,6 @@ static void check_options(struct leaks_command *command, const struct argp_state
 static error_t parse_command(int key, char *arg, struct argp_state *state)
 {
 	struct leaks_command *command = state->input;
-	struct error err;
 
 	switch (key) {
 	case ARGP_KEY_INIT:
@@ -124,9 +120,18 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 		state->child_inputs[2] = &command->input;
 		state->child_inputs[3] = &command->print;
 		return 0;
-	case OPT_MIN_AGE ... OPT_SAVE:
-		if (parse_value(command, key, arg, &err))
-			cli__misuse(state, "%s", err.text);
+	case OPT_FAIL_ABOVE:
+		command->fail_above = value__size(state, "--fail-above", arg);
+		return 0;
+	case OPT_MIN_AGE:
+		command->min_age = value__time(state, "--min-age", arg);
+		return 0;
+	case OPT_SUPPRESSIONS:
+		command->suppressions = arg;
+		return 0;
+	case OPT_REPEAT ... OPT_SAVE:
+	case 'm':
+		parse_recording(command, key, arg, state);
 		return 0;
 	case ARGP_KEY_ARG:
 		command->plan.command = cli__rest(state);
@@ -240,9 +245,9 @@ int cmd_kmem_leaks(int argc, char **argv)
 {
 	static const struct argp_child children[] = {
 		{ &leaks_query_argp, 0, "What to show:", 2 },
-		{ &kmem_choice_argp, 0, NULL, 3 },
+		{ &kmem_choice_argp },
 		{ &input_argp, 0, "Input:", 4 },
-		{ &print_to_file_argp, 0, "Output:", 5 },
+		{ &print_to_file_argp },
 		{ 0 },
 	};
 	static const struct argp argp = {
@@ -251,7 +256,7 @@ int cmd_kmem_leaks(int argc, char **argv)
 		"[-i FILE | -- COMMAND [ARG...]]",
 		"Rank the kernel memory that is still held by how likely it is to be a leak.\v"
 		"Examples:\n"
-		"  kmperf kmem leaks -- sleep 60\n"
+
 		"  kmperf kmem leaks --sample 512K -- sleep 86400\n"
 		"  kmperf kmem leaks --filter module=mydrv --fail-above 0 --repeat 3 -- \\\n"
 		"      sh -c 'insmod mydrv.ko && rmmod mydrv'",

@@ -1,29 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* kmperf kmem record: the events of the kernel's allocators, to a perf.data. */
 #include "builtin.h"
+#include "util/cli/allocator-options.h"
 #include "util/cli/config.h"
 #include "util/cli/kmem-options.h"
 #include "util/cli/record-options.h"
 
 enum {
-	OPT_FOR_STAT = 0x100,
-	OPT_ALL,
-	OPT_ALLOCATOR
+	OPT_FOR_STAT = 0x100
 };
 
 struct kmem_record {
 	struct kmem_choice choice;
+	struct allocator_choice allocators;
 	struct record_options *record;
 };
 
 static const struct argp_option option_table[] = {
-	{ NULL, 0, NULL, 0, "Allocators:", 1 },
-	{ "slab", OPT_ALLOCATOR + ALLOCATOR_SLAB, NULL, 0,
-	  "kmalloc and the slab caches (the default, unless kmem.default says page)" },
-	{ "page", OPT_ALLOCATOR + ALLOCATOR_PAGE, NULL, 0, "The page allocator" },
-	{ "percpu", OPT_ALLOCATOR + ALLOCATOR_PERCPU, NULL, 0, "Per-CPU areas" },
-	{ "vmalloc", OPT_ALLOCATOR + ALLOCATOR_VMALLOC, NULL, 0, "vmalloc areas" },
-	{ "all", OPT_ALL, NULL, 0, "All four" },
 	/* perf kmem takes these before any verb, and they mean nothing to this one. */
 	{ "verbose", 'v', NULL, OPTION_HIDDEN },
 	{ "force", 'f', NULL, OPTION_HIDDEN },
@@ -42,13 +35,8 @@ static error_t parse_option(int key, char *arg UNUSED, struct argp_state *state)
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &args->choice;
 		state->child_inputs[1] = args->record;
-		return 0;
-	case OPT_ALLOCATOR ... OPT_ALLOCATOR + ALLOCATOR_VMALLOC:
-		args->choice.allocators |= BIT(key - OPT_ALLOCATOR);
-		return 0;
-	case OPT_ALL:
-		args->choice.allocators = KERNEL_ALLOCATORS;
-
+		state->child_inputs[2] = allocator_choice__init(
+			&args->allocators, &args->choice.allocators, KERNEL_ALLOCATORS);
 		return 0;
 	case 'v':
 	case 'f':
@@ -67,17 +55,16 @@ static error_t parse_option(int key, char *arg UNUSED, struct argp_state *state)
 int cmd_kmem_record(int argc, char **argv)
 {
 	static const struct argp_child children[] = {
-		{ &kmem_choice_argp, 0, "How much of them:", 2 }, { &record_argp }, { 0 }
+		{ &kmem_choice_argp }, { &record_argp }, { &allocator_argp }, { 0 }
 	};
 	static const struct argp argp = {
 		option_table,
 		parse_option,
 		"[[--] COMMAND [ARG...]]",
-		"Record the kernel's allocations and frees on the whole machine, while COMMAND "
-		"runs or until Ctrl-C."
-		"\v-g takes kernel stacks on slab allocations; the other allocators always have "
-		"them. A --filter before any -e applies to the allocations. "
-		"Read the result with 'kmperf kmem report' or 'kmperf kmem stat --caller'.",
+		"Record the allocations, by default of slab, while COMMAND runs or until Ctrl-C.\v"
+		"Examples:\n"
+		"  kmperf kmem record -g -- modprobe dummy && kmperf kmem report\n"
+		"  kmperf kmem record --slab --page --sample 512K -z --duration 7d",
 		children,
 	};
 	AUTO(record_options__exit)

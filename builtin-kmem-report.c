@@ -55,7 +55,7 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 static const struct argp_child children[] = {
 	{ &query_argp, 0, "What to show:", 1 },
 	{ &input_argp, 0, "Input:", 2 },
-	{ &snapshot_argp, 0, "Dumps:", 3 },
+	{ &snapshot_argp, 0, NULL, 3 },
 	{ &print_to_file_argp, 0, "Output:", 4 },
 	{ 0 },
 };

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* `kmperf kmem top`: kernel memory as it moves. */
 #include "builtin.h"
+#include "util/cli/allocator-options.h"
 #include "util/cli/books.h"
 #include "util/cli/cli.h"
 #include "util/cli/kmem-options.h"
 #include "util/cli/kmem-top-run.h"
+#include "util/cli/values.h"
 #include "util/record/live-source.h"
 #include "util/ui/screen.h"
 
@@ -18,36 +20,33 @@ enum {
 	OPT_FILTER,
 	OPT_TOP,
 	OPT_EXACT,
-	OPT_ALL,
-	OPT_ALLOCATOR
+	OPT_DURATION
 };
 
 struct top_command {
 	struct kmem_top_options top;
 	struct kmem_choice choice;
+	struct allocator_choice allocators;
+	struct record_plan plan;
 	struct input_options input;
 	struct snapshot_options snapshot;
 	bool exact;
 };
 
 static const struct argp_option option_table[] = {
-	{ NULL, 0, NULL, 0, "What to show:", 1 },
-	{ "by", OPT_BY, "VIEW", 0, "function (default), module, task, cgroup or cache" },
-	{ "sort", 's', "FIGURE", 0, "outstanding (default), peak, growth or rate" },
-	{ "filter", OPT_FILTER, "KEY=GLOB", 0, "Count only what matches, as in 'kmem report'" },
-	{ "slab", OPT_ALLOCATOR + ALLOCATOR_SLAB, NULL, 0,
-	  "Slab objects (default: slab and pages)" },
-	{ "page", OPT_ALLOCATOR + ALLOCATOR_PAGE, NULL, 0, "Pages" },
-	{ "percpu", OPT_ALLOCATOR + ALLOCATOR_PERCPU, NULL, 0, "Per-CPU areas" },
-	{ "vmalloc", OPT_ALLOCATOR + ALLOCATOR_VMALLOC, NULL, 0, "vmalloc areas" },
-	{ "all", OPT_ALL, NULL, 0, "All four" },
-	{ "delay", 'd', "SECONDS", 0, "Refresh this often (default: 1)" },
-	{ "zero", 'z', NULL, 0, "Zero the baseline at each refresh" },
-	{ "batch", 'b', NULL, 0, "Print reports in place of a screen, as without a terminal" },
-	{ "count", 'n', "COUNT", 0, "End after this many refreshes" },
-	{ "top", OPT_TOP, "N", 0, "Rows in a printed report (default: 20); 0 for all" },
-	{ "exact", OPT_EXACT, NULL, 0,
-	  "Follow every allocation (default: --sample 64K where BPF allows)", 2 },
+
+	{ "by", OPT_BY, "KEY", 0, "One of: function (default), module, task, cgroup or cache" },
+	{ "sort", 's', "FIGURE", 0, "One of: outstanding (default), peak, growth or rate" },
+	{ "filter", OPT_FILTER, "KEY=GLOB", 0, "Count only what matches; KEY!=GLOB leaves it out" },
+	{ "delay", 'd', "TIME", 0, "Refresh this often (default: 1s)" },
+	{ "zero", 'z', NULL, 0, "Start from zero at each refresh" },
+	{ "batch", 'b', NULL, 0, "Print reports, as without a terminal" },
+	{ "stdio", 'b', NULL, OPTION_ALIAS },
+	{ "top", OPT_TOP, "N", 0, "Print N rows (default: 20); 0 for all" },
+	{ "count", 'n', "N", 0, "Stop after N refreshes" },
+	DURATION_OPTION(OPT_DURATION),
+	RING_OPTION,
+	{ "exact", OPT_EXACT, NULL, 0, "Follow every allocation (default: --sample 64K)" },
 	{ 0 },
 };
 
@@ -58,9 +57,10 @@ static void finish_options(struct top_command *command, const struct argp_state 
 
 	if (command->exact && choice->sample_size)
 		cli__misuse(state, "give --exact or --sample, not both");
-	if (command->input.path && (choice->sample_size || choice->cache || top->zero))
-		cli__misuse(state,
-			    "--sample, --cache and --zero are for the live view, not for a file");
+	if (command->input.path &&
+	    (choice->sample_size || choice->cache || top->zero || command->plan.duration))
+		cli__misuse(state, "--sample, --cache, --duration and --zero are for the live "
+				   "view, not for a file");
 	if (output_formats[top->print.format].extras)
 		cli__misuse(state, "the format %s is for 'kmperf kmem report'",
 			    output_formats[top->print.format].name);
@@ -88,6 +88,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		state->child_inputs[1] = &command->input;
 		state->child_inputs[2] = &command->snapshot;
 		state->child_inputs[3] = &top->print;
+		state->child_inputs[4] = allocator_choice__init(
+			&command->allocators, &command->choice.allocators, KERNEL_ALLOCATORS);
 		return 0;
 	case OPT_BY:
 		top->choice.view = cli__choose(state, "--by", strcmp(arg, "comm") ? arg : "task",
@@ -101,21 +103,22 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		if (filters__add(&top->filters, arg, &err))
 			cli__misuse(state, "--filter: %s", err.text);
 		return 0;
-	case OPT_ALLOCATOR ... OPT_ALLOCATOR + ALLOCATOR_VMALLOC:
-	case OPT_ALL:
-		command->choice.allocators |=
-			key == OPT_ALL ? KERNEL_ALLOCATORS : BIT(key - OPT_ALLOCATOR);
+	case OPT_DURATION:
+		command->plan.duration = value__duration(state, arg);
+		return 0;
+	case 'm':
+		command->plan.ring_size = value__ring(state, "-m", arg, (u64)getpagesize());
 		return 0;
 	case 'd':
-		if (parse_duration(arg, &top->delay, &err))
-			cli__misuse(state, "--delay: %s", err.text);
+		top->delay = value__time(state, "--delay", arg);
 		if (top->delay < SHORTEST_DELAY)
 			cli__misuse(state, "--delay: %s is less than 0.1 s", arg);
 		return 0;
 	case 'n':
+		top->count = value__number(state, "--count", arg);
+		return 0;
 	case OPT_TOP:
-		if (parse_u64(arg, key == 'n' ? &top->count : &top->choice.top, &err))
-			cli__misuse(state, "--%s: %s", key == 'n' ? "count" : "top", err.text);
+		top->choice.top = value__number(state, "--top", arg);
 		return 0;
 	case 'z':
 		top->zero = true;
@@ -137,10 +140,10 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 }
 
 /* Sampling that nobody asked for gives way to every event, and the heading says which it is. */
-static struct source *open_live(struct top_command *command, struct record_plan *plan,
-				struct error *err)
+static struct source *open_live(struct top_command *command, struct error *err)
 {
 	struct kmem_choice *choice = &command->choice;
+	struct record_plan *plan = &command->plan;
 
 	if (!command->exact && !choice->sample_size && !choice->some_allocations &&
 	    !choice->no_bpf) {
@@ -158,13 +161,13 @@ static struct source *open_live(struct top_command *command, struct record_plan 
 
 static int watch(struct top_command *command, struct error *err)
 {
-	struct record_plan plan = { .kmem = &command->choice, .system_wide = true };
-	struct source *source = open_live(command, &plan, err);
+
+	struct source *source = open_live(command, err);
 	int failed = source ? kmem_top__watch(&command->top, source,
 					      &command->input.session.symbols, err)
 			    : -1;
 
-	event_specs__exit(&plan.events);
+	event_specs__exit(&command->plan.events);
 	return failed;
 }
 
@@ -182,25 +185,28 @@ static int browse(struct top_command *command, struct error *err)
 int cmd_kmem_top(int argc, char **argv)
 {
 	static const struct argp_child children[] = {
-		{ &kmem_choice_argp, 0, "How much to follow:", 2 },
-		{ &input_argp, 0, "A file in place of the running kernel:", 3 },
-		{ &snapshot_argp, 0, "Dumps:", 4 },
-		{ &print_to_file_argp, 0, "Output:", 5 },
+		{ &kmem_choice_argp },
+		{ &input_argp, 0, "Input, in place of the running kernel:", 1 },
+		{ &snapshot_argp, 0, NULL, 2 },
+		{ &print_live_argp },
+		{ &allocator_argp },
 		{ 0 },
 	};
 	static const struct argp argp = {
 		option_table,
 		parse_option,
 		NULL,
-		"Show who holds the kernel memory that is allocated from now on, as it moves. "
-		"Press ? for the keys.\v"
+		"Show who holds new slab objects and pages, live. Press ? for the keys.\v"
 		"Examples:\n"
 		"  kmperf kmem top --by cache --sort growth\n"
 		"  kmperf kmem top --batch -d 60 --format json\n"
 		"  kmperf kmem top -i perf.data",
 		children,
 	};
-	struct top_command command = { .top = { .delay = NSEC_PER_SEC, .choice.top = BATCH_ROWS } };
+	struct top_command command = {
+		.top = { .delay = NSEC_PER_SEC, .choice.top = BATCH_ROWS },
+		.plan = { .kmem = &command.choice, .system_wide = true },
+	};
 	struct error err;
 	int failed;
 

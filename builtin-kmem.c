@@ -37,7 +37,7 @@ static const struct argp_child stat_children[] = {
 static const struct argp stat_command_argp = {
 	.parser = parse_stat_command,
 	.children = stat_children,
-	.doc = "Show who allocated kernel memory in a recording, in the layout of perf kmem.\v"
+	.doc = "Show who allocated kernel memory, by default slab, in the layout of perf kmem.\v"
 	       "Examples:\n"
 	       "  kmperf kmem stat --caller -s outstanding -l 20\n"
 	       "  kmperf kmem stat --page --caller --live\n"
@@ -52,7 +52,8 @@ static int run_stat(struct stat_command *command, struct error *err)
 	struct analysis *analysis;
 	struct session *session;
 
-	if (!command->stat.allocators && cli__default_allocator(&preferred, err))
+	if (print__check(&command->print, input__path(&command->input), err) ||
+	    (!command->stat.allocators && cli__default_allocator(&preferred, err)))
 		return -1;
 	session = input__open(&command->input, err);
 	analysis = session ? analysis__new(session, command->stat.allocators, BIT(preferred), err)
@@ -95,7 +96,9 @@ static void print_usage(FILE *out)
 	fputs("Usage: kmperf kmem [OPTION...] VERB [OPTION...]\n\nVerbs:\n", out);
 	command__list(kmem_verbs, out);
 	fputs("\nA verb's options may stand before or after it; 'kmperf kmem VERB --help' lists "
-	      "them.\n",
+	      "them.\n\nExamples:\n"
+	      "  kmperf kmem record -g -- sleep 10\n"
+	      "  kmperf kmem report --by module\n",
 	      out);
 }
 

@@ -18,7 +18,10 @@ int cmd_list(int argc, char **argv)
 	static const struct argp argp = {
 		.parser = parse_option,
 		.args_doc = "[hw|sw|cache|tracepoint|GLOB]...",
-		.doc = "List the events that 'kmperf record -e' can take on this machine.",
+		.doc = "List the events that 'kmperf record -e' can take on this machine.\v"
+		       "Examples:\n"
+		       "  kmperf list sw\n"
+		       "  kmperf list 'kmem:*'",
 	};
 	AUTO(strlist__exit) struct strlist words = { 0 };
 

@@ -2,6 +2,7 @@
 /* kmperf memstrack: memstrack's options and reports. */
 #include "builtin.h"
 #include "util/cli/books.h"
+#include "util/cli/values.h"
 #include "util/memstrack/tracker.h"
 #include "util/ui/screen.h"
 
@@ -10,7 +11,6 @@
 #define PAGE_OWNER "/sys/kernel/debug/page_owner"
 #define DEFAULT_REPORTS "module_summary,task_summary"
 #define LARGEST_DEFAULT_RING (4 * MIB)
-#define LARGEST_RING_MB 1024
 #define LEAST_MEMORY (64 * KIB)
 /* Defaults, as fractions of the machine's memory. */
 #define ROWS_FRACTION 128
@@ -37,45 +37,29 @@ struct arguments {
 static const struct argp_option option_table[] = {
 	{ NULL, 0, NULL, 0, "As in memstrack:", 1 },
 	{ "notui", OPT_NOTUI, NULL, 0, "Show no screen; report on SIGINT or SIGTERM" },
+	{ "batch", OPT_NOTUI, NULL, OPTION_ALIAS | OPTION_HIDDEN },
 	{ "report", 'r', "TYPE[:PARAM...],...", 0, "The reports (default: " DEFAULT_REPORTS ")" },
-	{ "output", 'o', "FILE", 0, "Write them to FILE" },
+	{ "output", 'o', "FILE", 0, "Write the reports to FILE" },
 	{ "throttle", 't', "PERCENT", 0, "Show the tasks and frames that hold this much" },
-	{ "backend", 'b', "NAME", 0, "perf or ftrace, which are the same here, or pageowner" },
+	{ "backend", 'b', "NAME", 0, "One of: perf, ftrace (the same) or pageowner" },
 	{ "pageowner-file", OPT_PAGEOWNER_FILE, "FILE", 0, "Read this page_owner dump" },
-	{ "buf-size", 's', "MB", 0, "The ring of each CPU (default: up to 4)" },
-	{ "debug", 'd', NULL, 0, "Accepted and ignored" },
+	{ "buf-size", 's', "SIZE", 0, "Each CPU's ring, in MB or as a size (default: to 4M)" },
+	{ "debug", 'd', NULL, OPTION_HIDDEN },
 	{ NULL, 0, NULL, 0, "Where memory is short:", 2 },
 	{ "max-memory", OPT_MAX_MEMORY, "SIZE", 0,
-	  "Fold the smallest rows once rows take this much (default: 1/128 of memory)" },
+	  "Fold the smallest rows once rows take this much" },
 	{ "low-memory", OPT_LOW_MEMORY, "SIZE", 0,
-	  "Below this MemAvailable, write the summary to the console (default: a tenth of memory; "
-	  "0: never)" },
+	  "Report to the console below this MemAvailable" },
 	{ "console", OPT_CONSOLE, "FILE", 0, "In place of /dev/console" },
 	{ 0 },
 };
 
 static u64 size_of(const struct argp_state *state, const char *option, const char *text, u64 least)
 {
-	struct error err;
-	u64 size;
+	u64 size = value__size(state, option, text);
 
-	if (parse_size(text, &size, &err))
-		cli__misuse(state, "%s: %s", option, err.text);
 	if (size < least)
 		cli__misuse(state, "%s: give at least %lluK", option, least / KIB);
-	return size;
-}
-
-static u64 ring_size(const struct argp_state *state, const char *text)
-{
-	u64 megabytes, size = MIB;
-	struct error err;
-
-	if (parse_u64(text, &megabytes, &err) || !megabytes || megabytes > LARGEST_RING_MB)
-		cli__misuse(state, "--buf-size: '%s' is not a number from 1 to %d", text,
-			    LARGEST_RING_MB);
-	while (size < megabytes * MIB)
-		size *= 2;
 	return size;
 }
 
@@ -138,7 +122,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		args->input->path = arg;
 		return 0;
 	case 's':
-		tracker->ring_size = ring_size(state, arg);
+		tracker->ring_size = value__ring(state, "--buf-size", arg, MIB);
 		return 0;
 	case 'd':
 		return 0;
@@ -211,7 +195,7 @@ static int show_screen(void)
 int cmd_memstrack(int argc, char **argv)
 {
 	static const struct argp_child children[] = {
-		{ &input_argp, 0, "From a recording or a dump, in place of this machine:", 3 },
+		{ &input_argp, 0, "Input, in place of the running kernel:", 3 },
 		{ &snapshot_argp, 0, NULL, 3 },
 		{ 0 }
 	};
@@ -222,7 +206,8 @@ int cmd_memstrack(int argc, char **argv)
 		"Trace the kernel's pages, and report by module and task as memstrack does."
 		"\vTYPE is module_summary, module_top, task_summary, task_top, task_top_json or "
 		"proc_slab_static. PARAM is sort_by_alloc, sort_by_peak, throttle=PERCENT or "
-		"top=N. SIGUSR1 writes the report and goes on.",
+		"top=N. SIGUSR1 writes the report and goes on.\n\nExamples:\n"
+		"  kmperf memstrack --notui --report module_summary,module_top -o report.txt",
 		children,
 	};
 	AUTO(input_options__exit) struct input_options input = { 0 };

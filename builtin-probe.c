@@ -22,9 +22,9 @@ static const struct argp_option option_table[] = {
 	{ "vars", 'V', "PLACE", 0, "List the variables that can be read at a place" },
 	{ 0, 0, 0, 0, "What to probe (default: the running kernel):", 2 },
 	{ "module", 'm', "NAME|FILE.ko", 0, "A module, loaded or not" },
-	{ "exec", 'x', "PATH", 0, "A program or a library" },
+	{ "exec", 'x', "FILE", 0, "A program or a library" },
 	{ "vmlinux", 'k', "FILE", 0, "The kernel, with its debug information" },
-	{ "source", 's', "FOLDER", 0, "Where the sources are, for --line" },
+	{ "source", 's', "DIR", 0, "Where the sources are, for --line" },
 	{ 0, 0, 0, 0, "Other options:", 3 },
 	{ "dry-run", 'n', 0, 0, "Say what would be added or removed" },
 	{ "force", 'f', 0, 0, "Add a suffix to a name that exists" },
@@ -145,7 +145,7 @@ int cmd_probe(int argc, char **argv)
 		       "PROBE is [[GROUP:]EVENT=]PLACE [[NAME=]VALUE[:TYPE]]...\n"
 		       "PLACE is FUNC[+OFFSET|:LINE|%return][@FILE] or FILE:LINE\n"
 		       "VALUE is a variable, a->b.c[2], $retval, $argN, $params, $vars or a "
-		       "%register\n\n"
+		       "%register\n\nExamples:\n"
 		       "  kmperf probe 'vfs_read count file->f_flags'\n"
 		       "  kmperf probe --del vfs_read",
 	};

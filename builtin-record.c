@@ -13,7 +13,9 @@ int cmd_record(int argc, char **argv)
 		.doc = "Record events to a perf.data file: those of COMMAND, or of the whole "
 		       "machine until Ctrl-C."
 		       "\vWithout -e it samples cycles, or cpu-clock where there are none. The "
-		       "exit status is COMMAND's.",
+		       "exit status is COMMAND's.\n\nExamples:\n"
+		       "  kmperf record -g -- make\n"
+		       "  kmperf record -e kmem:kmalloc --filter 'bytes_req > 4096' --duration 10",
 	};
 	AUTO(record_options__exit) struct record_options options = { 0 };
 	struct error err;

@@ -3,6 +3,7 @@
 #include "builtin.h"
 #include "util/cli/input.h"
 #include "util/cli/pager.h"
+#include "util/cli/values.h"
 #include "util/script/script.h"
 
 struct script_command {
@@ -13,7 +14,6 @@ struct script_command {
 enum {
 	OPT_NS = 0x100,
 	OPT_MAX_STACK,
-	OPT_PID,
 	OPT_TID,
 	OPT_SIDEBAND, /* plus the kind */
 };
@@ -21,8 +21,8 @@ enum {
 static const struct argp_option script_options[] = {
 	{ NULL, 0, NULL, 0, "What to show:", 1 },
 	{ "fields", 'F', "LIST", 0,
-	  "Show these fields, or add (+) and remove (-) some: comm, pid, tid, cpu, time, period, "
-	  "event, trace, addr, ip, sym, symoff, dso" },
+	  "Show, add (+) or remove (-) any of: comm, pid, tid, cpu, time, period, event, trace, "
+	  "addr, ip, sym, symoff or dso" },
 	{ "hide-call-graph", 'G', NULL, 0, "Leave out call chains" },
 	{ "max-stack", OPT_MAX_STACK, "N", 0, "Show N frames of a call chain (default: 127)" },
 	{ "ns", OPT_NS, NULL, 0, "Show times to the nanosecond" },
@@ -33,9 +33,9 @@ static const struct argp_option script_options[] = {
 	  "Also show context switches" },
 	{ "show-lost-events", OPT_SIDEBAND + SIDEBAND_LOST, NULL, 0, "Also show losses" },
 	{ NULL, 0, NULL, 0, "Only the events of:", 2 },
-	{ "cpu", 'C', "LIST", 0, "These CPUs, as 0-3,8" },
-	{ "pid", OPT_PID, "LIST", 0, "These processes" },
-	{ "tid", OPT_TID, "LIST", 0, "These threads" },
+	{ "cpu", 'C', "CPUS", 0, "These CPUs, such as 0,2-3" },
+	{ "pid", 'p', "PIDS", 0, "These processes" },
+	{ "tid", OPT_TID, "TIDS", 0, "These threads" },
 	{ "comms", 'c', "LIST", 0, "Tasks of these names" },
 	{ 0 },
 };
@@ -51,16 +51,6 @@ static void add_cpus(struct map *set, const char *arg, const struct argp_state *
 		map__put(set, *cpu, true);
 }
 
-static u64 number(const char *option, const char *arg, const struct argp_state *state)
-{
-	struct error err;
-	u64 value;
-
-	if (parse_u64(arg, &value, &err))
-		cli__misuse(state, "%s: %s", option, err.text);
-	return value;
-}
-
 static void add_ids(struct map *set, const char *option, const char *arg,
 		    const struct argp_state *state)
 {
@@ -68,7 +58,7 @@ static void add_ids(struct map *set, const char *option, const char *arg,
 
 	strlist__split(&words, arg, ",");
 	vec__for_each(word, &words)
-		map__put(set, number(option, *word, state), true);
+		map__put(set, value__number(state, option, *word), true);
 }
 
 static error_t parse_script(int key, char *arg, struct argp_state *state)
@@ -90,7 +80,7 @@ static error_t parse_script(int key, char *arg, struct argp_state *state)
 		options->hide_chains = true;
 		return 0;
 	case OPT_MAX_STACK:
-		options->max_stack = number("--max-stack", arg, state);
+		options->max_stack = value__number(state, "--max-stack", arg);
 		return 0;
 	case OPT_NS:
 		options->nanoseconds = true;
@@ -101,7 +91,7 @@ static error_t parse_script(int key, char *arg, struct argp_state *state)
 	case 'C':
 		add_cpus(&options->cpus, arg, state);
 		return 0;
-	case OPT_PID:
+	case 'p':
 		add_ids(&options->pids, "--pid", arg, state);
 		return 0;
 	case OPT_TID:

@@ -5,6 +5,7 @@
 #include "util/cli/input.h"
 #include "util/cli/profile-options.h"
 #include "util/cli/record-options.h"
+#include "util/cli/values.h"
 #include "util/record/live-source.h"
 #include "util/ui/profile-view.h"
 
@@ -14,10 +15,9 @@
 #define DEFAULT_DELAY (2 * NSEC_PER_SEC)
 #define DEFAULT_ENTRIES 20
 #define LINGER_STEP_MS 100
-#define MOST_BORROWED 16
 
 enum {
-	OPT_STDIO = 0x100
+	OPT_TOP = 0x100
 };
 
 struct top {
@@ -37,13 +37,16 @@ struct top {
 };
 
 static const struct argp_option top_options[] = {
-	{ "delay", 'd', "SECONDS", 0, "Time between refreshes (default: 2)" },
+	{ "delay", 'd', "TIME", 0, "Refresh this often (default: 2s)" },
 	{ "zero", 'z', NULL, 0, "Start from zero at each refresh, instead of decaying" },
 	{ "sort", 's', "KEYS", 0,
-	  "Group by comm, dso, sym, pid or cpu (default: " DEFAULT_KEYS ")" },
-	{ "stdio", OPT_STDIO, NULL, 0, "Print text at each refresh, as without a terminal" },
-	{ "entries", 'E', "N", 0, "Rows to print with --stdio (default: 20)" },
-	{ NULL, 'g', NULL, 0, "Take call stacks" },
+	  "Group by any of: comm, dso, sym, pid or cpu; the default is " DEFAULT_KEYS },
+	{ "by", 's', NULL, OPTION_ALIAS | OPTION_HIDDEN },
+	{ "batch", 'b', NULL, 0, "Print reports, as without a terminal" },
+	{ "stdio", 'b', NULL, OPTION_ALIAS },
+	{ "top", OPT_TOP, "N", 0, "Print N rows (default: 20); 0 for all" },
+	{ "entries", 'E', "N", 0, "As --top, but from 1 up" },
+	{ NULL, 'g', NULL, 0, "Record call stacks" },
 	{ 0 },
 };
 
@@ -67,7 +70,10 @@ static error_t parse_top(int key, char *arg, struct argp_state *state)
 	case 's':
 		top->keys = arg;
 		return 0;
-	case OPT_STDIO:
+	case OPT_TOP:
+		top->entries = value__number(state, "--top", arg) ?: UINT64_MAX;
+		return 0;
+	case 'b':
 		top->stdio = true;
 		return 0;
 	case 'E':
@@ -88,29 +94,16 @@ static error_t parse_top(int key, char *arg, struct argp_state *state)
 	}
 }
 
-/* A parser with only the named options. A letter that two have goes to the earlier one. */
-static struct argp borrow(const struct argp *from, const char *names, struct argp_option *room)
-{
-	AUTO(strlist__exit) struct strlist wanted = { 0 };
-	size_t nr = 0;
-
-	strlist__split(&wanted, names, " ");
-	for (const struct argp_option *option = from->options; option->key || option->doc; option++)
-		if (option->name && strlist__has(&wanted, option->name))
-			room[nr++] = *option;
-	return (struct argp){ room, from->parser };
-}
-
 static void parse_arguments(struct top *top, int argc, char **argv)
 {
 	struct argp_option room[3][MOST_BORROWED] = { 0 };
-	const struct argp sampling = borrow(
+	const struct argp sampling = cli__borrow(
 		&record_argp,
 		"event filter count freq call-graph all-cpus pid cpu duration mmap-pages", room[0]);
-	const struct argp rows = borrow(
+	const struct argp rows = cli__borrow(
 		&profile_argp,
 		"show-nr-samples children no-children percent-limit comms dsos symbols", room[1]);
-	const struct argp names = borrow(&input_argp, "vmlinux symfs", room[2]);
+	const struct argp names = cli__borrow(&input_argp, "vmlinux symfs", room[2]);
 	const struct argp_child children[] = {
 		{ &sampling, 0, "What to sample:", 1 },
 		{ &rows, 0, "The rows:", 2 },
@@ -123,7 +116,9 @@ static void parse_arguments(struct top *top, int argc, char **argv)
 		.children = children,
 		.doc = "Show the hottest functions of the kernel and of programs, live.\v"
 		       "Without -e it samples cycles, or cpu-clock where there are none. On the "
-		       "screen, ? lists the keys.",
+		       "screen, ? lists the keys.\n\nExamples:\n"
+		       "  kmperf top -g -s comm,sym\n"
+		       "  kmperf top --batch --duration 10 -d 10",
 	};
 
 	cli__parse(&argp, "kmperf top", argc, argv, top);

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <signal.h>
 
 static int cmd_help(int argc, char **argv);
 static int cmd_version(int argc, char **argv);
@@ -31,9 +32,9 @@ static void print_usage(FILE *out)
 {
 	fputs("Usage: kmperf [--no-pager] COMMAND [ARG...]\n\nCommands:\n", out);
 	command__list(commands, out);
-	fputs("\nStart with:\n"
+	fputs("\nExamples:\n"
 	      "  sudo kmperf kmem record -- sleep 10\n"
-	      "  sudo kmperf kmem stat --caller\n"
+	      "  sudo kmperf kmem report\n"
 	      "\n'kmperf help COMMAND' shows a command's options.\n",
 	      out);
 }
@@ -107,6 +108,8 @@ static void check_stdout(void)
 int main(int argc, char **argv)
 {
 	setlocale(LC_CTYPE, "");
+	/* A closed pipe ends us quietly, even under a parent that ignores the signal. */
+	signal(SIGPIPE, SIG_DFL);
 	atexit(check_stdout);
 	if (!strcmp(program_invocation_short_name, "memstrack"))
 		return cmd_memstrack(argc, argv);

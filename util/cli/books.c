@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/cli/books.h"
 
+#include "util/cli/values.h"
+
 #include <sys/stat.h>
 
 enum {
@@ -10,22 +12,20 @@ enum {
 
 static const struct argp_option snapshot_options[] = {
 	{ "page-size", OPT_PAGE_SIZE, "SIZE", 0,
-	  "Of the machine that a dump came from (default: 4K)" },
+	  "The page size of a dump's machine (default: 4K)" },
 	{ "object-size", OPT_OBJECT_SIZE, "SIZE", 0,
-	  "Of the cache that an alloc_traces came from" },
+	  "The object size of an alloc_traces dump's cache" },
 	{ 0 },
 };
 
 static error_t parse_snapshot(int key, char *arg, struct argp_state *state)
 {
 	struct snapshot_options *options = state->input;
-	struct error err;
 	u64 size;
 
 	if (key != OPT_PAGE_SIZE && key != OPT_OBJECT_SIZE)
 		return ARGP_ERR_UNKNOWN;
-	if (parse_size(arg, &size, &err))
-		cli__misuse(state, "%s", err.text);
+	size = value__size(state, key == OPT_PAGE_SIZE ? "--page-size" : "--object-size", arg);
 	if (!size || size > GIB || (key == OPT_PAGE_SIZE && (size < KIB || !powerof2(size))))
 		cli__misuse(state, "'%s' is not the size of %s", arg,
 			    key == OPT_PAGE_SIZE ? "a page, such as 4K or 64K" : "an object");
@@ -99,8 +99,9 @@ static int check_kind(const struct input_options *options, struct stream *in,
 	const struct time_range *time = &options->session.time;
 
 	if (what->kind && (time->start || time->end != UINT64_MAX))
-		return error__set(err, "'%s' (%s) is of one moment, so --time does not apply",
-				  stream__name(in), what->kind->name);
+		return error__set(
+			err, "'%s' (%s) is of one moment, so --time does not apply; leave it out",
+			stream__name(in), what->kind->name);
 	if (!what->kind && is_text(in))
 		return error__set(err,
 				  "'%s' is not a perf.data, and no line in its first 64 KiB begins "

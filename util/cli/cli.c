@@ -2,8 +2,11 @@
 #include "util/cli/cli.h"
 
 #include "util/base/buffer.h"
+#include "util/base/parse.h"
 #include "util/base/text.h"
 #include "util/cli/words.h"
+
+#include <errno.h>
 
 /* Messages quote file names and text from recordings, so all of them are made printable. */
 static void say(const char *label, const char *text)
@@ -55,6 +58,23 @@ bool cli__takes_next_word(const struct argp *argp, const char *word)
 	return false;
 }
 
+struct argp cli__borrow(const struct argp *from, const char *names, struct argp_option *room)
+{
+	AUTO(strlist__exit) struct strlist wanted = { 0 };
+	bool taken = false;
+	size_t nr = 0;
+
+	strlist__split(&wanted, names, " ");
+	for (const struct argp_option *option = from->options; option->key || option->doc;
+	     option++) {
+		if (!(option->flags & OPTION_ALIAS))
+			taken = option->name && strlist__has(&wanted, option->name);
+		if (taken)
+			room[nr++] = *option;
+	}
+	return (struct argp){ room, from->parser };
+}
+
 enum {
 	OPT_USAGE = 0x7000,
 	OPT_LIST_WORDS
@@ -67,6 +87,7 @@ static error_t parse_help(int key, char *arg UNUSED, struct argp_state *state)
 		state->child_inputs[0] = state->input;
 		return 0;
 	case 'h':
+		setenv("ARGP_HELP_FMT", "no-dup-args-note,opt-doc-col=26,rmargin=80", 0);
 		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
 		return 0;
 	case OPT_LIST_WORDS:
@@ -98,9 +119,42 @@ void cli__parse(const struct argp *argp, const char *name, int argc, char **argv
 	argv[0] = typed;
 }
 
+/* A message that ends with the system's words for its cause has no next step of its own. */
+static const char *next_step(const char *text)
+{
+	static const struct {
+		int cause;
+		const char *step;
+	} steps[] = {
+		{ ENOENT, "check the name" },
+		{ ENOTDIR, "check the name" },
+		{ ELOOP, "check the links in the name" },
+		{ ENAMETOOLONG, "use a shorter name" },
+		{ EISDIR, "name a file" },
+		{ EEXIST, "remove it, or use another name" },
+		{ EACCES, "check the permissions, or run as root" },
+		{ EPERM, "check the permissions, or run as root" },
+		{ EROFS, "write somewhere else" },
+		{ ENOSPC, "make room, or write somewhere else" },
+		{ EDQUOT, "make room, or write somewhere else" },
+		{ EFBIG, "raise 'ulimit -f', or write somewhere else" },
+		{ EMFILE, "raise 'ulimit -n'" },
+		{ ENOMEM, "free some memory, or raise its limit" },
+		{ EIO, "see the kernel's log" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
+		if (ends_with(text, strerror(steps[i].cause)))
+			return strchr(text, ';') ? NULL : steps[i].step;
+	return NULL;
+}
+
 int cli__fail(const struct error *err)
 {
-	say("kmperf", err->text);
+	const char *step = next_step(err->text);
+	AUTO_FREE char *line = step ? xasprintf("%s; %s", err->text, step) : NULL;
+
+	say("kmperf", line ?: err->text);
 	return EXIT_FAILURE;
 }
 

@@ -28,7 +28,15 @@ bool cli__asks_help(const char *word);
 /* Whether the word is an option of the parser, or of a child, whose value is the next word. */
 bool cli__takes_next_word(const struct argp *argp, const char *word);
 
-/* Prints the error on one line of standard error and returns EXIT_FAILURE. */
+#define MOST_BORROWED 16
+/*
+ * A parser with only the named options of another, and their aliases. `room` is MOST_BORROWED
+ * zeroed options. A letter that two parsers have goes to the earlier one.
+ */
+struct argp cli__borrow(const struct argp *from, const char *names, struct argp_option *room);
+
+/* Prints the error on one line of standard error, with a next step for a bare errno, and returns
+ * EXIT_FAILURE. */
 int cli__fail(const struct error *err);
 /* Prints a line of standard error for each. */
 void cli__warn(const struct strlist *warnings);

@@ -14,14 +14,12 @@ enum {
 
 static const struct argp_option option_table[] = {
 	{ "overwrite", OPT_OVERWRITE, NULL, 0,
-	  "Keep only the latest events in memory (-m for each CPU), and write them at a switch or "
-	  "the end" },
+	  "Write only the latest events, at a switch or the end" },
 	{ "switch-output", OPT_SWITCH, "WHEN", OPTION_ARG_OPTIONAL,
-	  "Begin a new piece on SIGUSR2, and after a size (100M) or a time (10m)" },
+	  "Begin a new piece on SIGUSR2, or after 100M or 10m" },
 	{ "switch-max-files", OPT_MAX_FILES, "N", 0, "Keep only the latest N pieces" },
-	{ "dump-when", OPT_DUMP_WHEN, "CONDITION", 0,
-	  "Switch, and save a snapshot, on 'SUnreclaim>2G', 'MemAvailable<5%', 'Slab+1G' or "
-	  "'oom'" },
+	{ "dump-when", OPT_DUMP_WHEN, "WHEN", 0,
+	  "Switch and snapshot on 'SUnreclaim>2G' or 'oom'" },
 	{ 0 },
 };
 

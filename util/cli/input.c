@@ -22,20 +22,16 @@ enum {
 };
 
 static const struct argp_option input_options[] = {
-	{ "input", 'i', "FILE", 0,
-	  "Read FILE, or - for standard input (default: " DEFAULT_INPUT ")" },
+	{ "input", 'i', "FILE", 0, "Read FILE (default: " DEFAULT_INPUT "); - is standard input" },
 	{ "time", OPT_TIME, "START,STOP", 0, "Use only events between these times, in seconds" },
-	{ "kallsyms", OPT_KALLSYMS, "FILE", 0, "Name addresses from this copy of /proc/kallsyms" },
-	{ "vmlinux", 'k', "FILE", 0, "Name addresses from this kernel image" },
-	{ "module", OPT_MODULE, "FILE.ko", 0,
-	  "Take a module's names and lines from this file; may be repeated" },
-	{ "symfs", OPT_SYMFS, "DIR", 0,
-	  "Look for symbols under this copy of the recorded machine's root" },
+	{ "kallsyms", OPT_KALLSYMS, "FILE", 0, "Take names from this copy of /proc/kallsyms" },
+	{ "vmlinux", 'k', "FILE", 0, "Take names from this kernel image" },
+	{ "module", OPT_MODULE, "FILE.ko", 0, "Take names from this module; may be repeated" },
+	{ "symfs", OPT_SYMFS, "DIR", 0, "Take names from this copy of the machine's root" },
 	{ "formats-from", OPT_FORMATS_FROM, "FILE", 0,
-	  "For a recording that perf never finished: take the tracepoint formats from another of "
-	  "the same kernel" },
+	  "Take the formats that an unfinished file lacks" },
 	{ "verbose", 'v', NULL, 0, "Say where the names came from" },
-	{ "force", 'f', NULL, 0, "Accepted as in perf; any readable file is read" },
+	{ "force", 'f', NULL, OPTION_HIDDEN },
 	{ 0 },
 };
 

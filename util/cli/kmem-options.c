@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/cli/kmem-options.h"
 
-#include "util/base/parse.h"
+#include "util/cli/values.h"
 
 enum {
 	OPT_SAMPLE = 0x1500,
@@ -12,14 +12,11 @@ enum {
 };
 
 static const struct argp_option options[] = {
-	{ "sample", OPT_SAMPLE, "SIZE", 0,
-	  "Keep about one allocation, with its stack, in each SIZE bytes; 512K is cheap enough for "
-	  "production" },
+	{ "sample", OPT_SAMPLE, "SIZE", 0, "Keep one allocation in each SIZE bytes, such as 512K" },
 	{ "cache", OPT_CACHE, "NAME", 0, "Of slab, record only this cache's allocations" },
-	{ "no-bpf", OPT_NO_BPF, NULL, 0,
-	  "Use only tracepoints, which miss bulk calls and kfree_rcu" },
+	{ "no-bpf", OPT_NO_BPF, NULL, 0, "Use only tracepoints, which miss bulk calls" },
 	{ "alloc-probe", OPT_ALLOC_PROBE, "PROBE", 0,
-	  "Follow a driver's own pool: '[MODULE:]FUNCTION size=ARG', which returns the pointer" },
+	  "A driver's own pool: '[MODULE:]FUNCTION size=ARG'" },
 	{ "free-probe", OPT_FREE_PROBE, "PROBE", 0, "And its frees: '[MODULE:]FUNCTION ptr=ARG'" },
 	{ 0 },
 };
@@ -27,12 +24,10 @@ static const struct argp_option options[] = {
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct kmem_choice *choice = state->input;
-	struct error err;
 
 	switch (key) {
 	case OPT_SAMPLE:
-		if (parse_size(arg, &choice->sample_size, &err))
-			cli__misuse(state, "--sample: %s", err.text);
+		choice->sample_size = value__size(state, "--sample", arg);
 		if (!choice->sample_size || choice->sample_size > GIB)
 			cli__misuse(state, "--sample: %s is not between 1 and 1G", arg);
 		return 0;

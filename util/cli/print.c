@@ -13,15 +13,27 @@ enum {
 	OPT_FORMAT = 0x1100
 };
 
+#define OUTPUT_OPTION                                                                              \
+	{                                                                                          \
+		"output", 'o', "FILE", 0, "Write to FILE, in the format of its extension"          \
+	}
+
 static const struct argp_option plain_options[] = {
-	{ "format", OPT_FORMAT, "FORMAT", 0, "text (default), json or csv" },
+	{ "format", OPT_FORMAT, "FORMAT", 0, "One of: text (default), json or csv" },
+	OUTPUT_OPTION,
 	{ 0 },
 };
 
 static const struct argp_option file_options[] = {
 	{ "format", OPT_FORMAT, "FORMAT", 0,
-	  "text (default), json, csv, folded, prometheus, pprof or html" },
-	{ "output", 'o', "FILE", 0, "Write FILE, in the format that its extension implies" },
+	  "One of: text (default), json, csv, folded, prometheus, pprof or html" },
+	OUTPUT_OPTION,
+	{ 0 },
+};
+
+static const struct argp_option live_options[] = {
+	{ "format", OPT_FORMAT, "FORMAT", 0, "One of: text (default), json, csv or prometheus" },
+	OUTPUT_OPTION,
 	{ 0 },
 };
 
@@ -36,21 +48,13 @@ static void choose(struct argp_state *state, const char *name, unsigned int coun
 	options->format_given = true;
 }
 
-static error_t parse_plain(int key, char *arg, struct argp_state *state)
-{
-	if (key != OPT_FORMAT)
-		return ARGP_ERR_UNKNOWN;
-	choose(state, arg, OUTPUT_CSV + 1);
-	return 0;
-}
-
-static error_t parse_to_file(int key, char *arg, struct argp_state *state)
+static error_t parse_option(int key, char *arg, struct argp_state *state, unsigned int formats)
 {
 	struct print_options *options = state->input;
 
 	switch (key) {
 	case OPT_FORMAT:
-		choose(state, arg, NR_OUTPUT_FORMATS);
+		choose(state, arg, formats);
 		return 0;
 	case 'o':
 		options->path = strcmp(arg, "-") ? arg : NULL;
@@ -58,6 +62,9 @@ static error_t parse_to_file(int key, char *arg, struct argp_state *state)
 	case ARGP_KEY_END:
 		if (options->path && !options->format_given)
 			options->format = output_format__of_path(options->path);
+		if (options->format >= formats)
+			cli__misuse(state, "-o: the format %s is for 'kmperf kmem report'",
+				    output_formats[options->format].name);
 		if (!options->path && output_formats[options->format].not_for_eyes &&
 		    isatty(STDOUT_FILENO))
 			cli__misuse(state, "--format %s is not for a terminal; name a file with -o",
@@ -68,8 +75,19 @@ static error_t parse_to_file(int key, char *arg, struct argp_state *state)
 	}
 }
 
+static error_t parse_plain(int key, char *arg, struct argp_state *state)
+{
+	return parse_option(key, arg, state, OUTPUT_CSV + 1);
+}
+
+static error_t parse_to_file(int key, char *arg, struct argp_state *state)
+{
+	return parse_option(key, arg, state, NR_OUTPUT_FORMATS);
+}
+
 const struct argp print_argp = { plain_options, parse_plain };
 const struct argp print_to_file_argp = { file_options, parse_to_file };
+const struct argp print_live_argp = { live_options, parse_to_file };
 
 static bool is_recording(const char *path)
 {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/cli/profile-options.h"
 
+#include "util/cli/values.h"
+
 #define DEFAULT_KEYS "comm,dso,sym"
 #define DEFAULT_GRAPH_LIMIT 0.5
 
@@ -13,20 +15,23 @@ enum {
 
 static const struct argp_option profile_options[] = {
 	{ "sort", 's', "KEYS", 0,
-	  "Group by comm, dso, sym, pid or cpu (default: " DEFAULT_KEYS ")" },
+	  "Group by any of: comm, dso, sym, pid or cpu; the default is " DEFAULT_KEYS },
+	{ "by", 's', NULL, OPTION_ALIAS | OPTION_HIDDEN },
 	{ "show-nr-samples", 'n', NULL, 0, "Show the number of samples" },
 	{ "children", OPT_CHILDREN, NULL, 0, "Count a sample for its callers too (default)" },
 	{ "no-children", OPT_NO_CHILDREN, NULL, 0, "Count it only where it fell" },
 	{ "call-graph", 'g', "HOW", OPTION_ARG_OPTIONAL,
-	  "graph, flat, folded or none, a least percentage, and caller or callee (default: "
-	  "graph,0.5)" },
-	{ "percent-limit", OPT_PERCENT_LIMIT, "PERCENT", 0, "Leave out smaller rows and branches" },
-	{ "comms", 'c', "LIST", 0, "Show only tasks of these names" },
-	{ "dsos", 'd', "LIST", 0, "Show only these programs, libraries and modules" },
-	{ "symbols", 'S', "LIST", 0, "Show only these functions" },
-	{ "field-separator", 't', "TEXT", 0, "Separate columns with TEXT, without padding" },
+	  "Any of: graph (default), flat, folded, none, caller or callee; and a least percentage "
+	  "(0.5)" },
+	{ "percent-limit", OPT_PERCENT_LIMIT, "PERCENT", 0,
+	  "Hide rows and branches below this share" },
+	{ "min-percent", OPT_PERCENT_LIMIT, NULL, OPTION_ALIAS | OPTION_HIDDEN },
+	{ "comms", 'c', "LIST", 0, "Only tasks of these names" },
+	{ "dsos", 'd', "LIST", 0, "Only these programs, libraries and modules" },
+	{ "symbols", 'S', "LIST", 0, "Only these functions" },
+	{ "field-separator", 't', "SEP", 0, "Separate columns with SEP, without padding" },
 	{ "quiet", 'q', NULL, 0, "Print no comment lines and no warnings" },
-	{ "stdio", OPT_STDIO, NULL, 0, "Accepted as in perf; the report is always text" },
+	{ "stdio", OPT_STDIO, NULL, OPTION_HIDDEN },
 	{ 0 },
 };
 
@@ -104,9 +109,7 @@ static error_t parse_profile(int key, char *arg, struct argp_state *state)
 		parse_graph(arguments, arg, state);
 		return 0;
 	case OPT_PERCENT_LIMIT:
-		if (!parse_percent(arg, &options->row_limit))
-			cli__misuse(state, "--percent-limit: '%s' is not a number from 0 to 100",
-				    arg);
+		options->row_limit = value__percent(state, "--percent-limit", arg);
 		options->graph_limit = options->row_limit;
 		return 0;
 	case 'c':

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/cli/query-options.h"
 
-#include "util/base/parse.h"
+#include "util/cli/values.h"
 
 #define FIRST_SCREEN_ROWS 6
 #define TEXT_ROWS 30
@@ -13,40 +13,33 @@ enum {
 	OPT_FILTER,
 	OPT_TOP,
 	OPT_MIN_PERCENT,
-	OPT_TREE,
-	OPT_ALL,
-	OPT_ALLOCATOR
+	OPT_TREE
 };
 
 static const struct argp_option shared_options[] = {
-	{ "by", OPT_BY, "KEY[,KEY]", 0,
-	  "Group by function, site, line, stack, module, loading, context, comm, pid, cgroup, "
-	  "cache, size, order, gfp, migratetype, node, cpu or backing" },
+	{ "by", OPT_BY, "KEYS", 0,
+	  "Group by any of: function, site, line, stack, module, "
+	  "loading, context, comm, pid, cgroup, cache, size, order, gfp, migratetype, node, cpu or "
+	  "backing" },
 	{ "filter", OPT_FILTER, "KEY=GLOB", 0, "Count only what matches; KEY!=GLOB leaves it out" },
 	{ "top", OPT_TOP, "N", 0, "Show N rows; 0 for all" },
-	{ "min-percent", OPT_MIN_PERCENT, "PERCENT", 0,
-	  "Hide rows below this share of the sorted figure" },
-	{ "slab", OPT_ALLOCATOR + ALLOCATOR_SLAB, NULL, 0,
-	  "Only slab objects (default: every allocator of the input)" },
-	{ "page", OPT_ALLOCATOR + ALLOCATOR_PAGE, NULL, 0, "Only pages" },
-	{ "percpu", OPT_ALLOCATOR + ALLOCATOR_PERCPU, NULL, 0, "Only per-CPU areas" },
-	{ "vmalloc", OPT_ALLOCATOR + ALLOCATOR_VMALLOC, NULL, 0, "Only vmalloc areas" },
-	{ "pool", OPT_ALLOCATOR + ALLOCATOR_POOL, NULL, 0, "Only the pool of --alloc-probe" },
-	{ "all", OPT_ALL, NULL, OPTION_HIDDEN },
+	{ "min-percent", OPT_MIN_PERCENT, "PERCENT", 0, "Hide rows below this share" },
+	{ "percent-limit", OPT_MIN_PERCENT, NULL, OPTION_ALIAS | OPTION_HIDDEN },
 	{ 0 },
 };
 
 static const struct argp_option report_options[] = {
 	{ "sort", 's', "FIGURE", 0,
-	  "outstanding (default), peak, at-peak, allocated, count, waste, temporary or age" },
-	{ "tree", OPT_TREE, "DIRECTION", OPTION_ARG_OPTIONAL,
-	  "Show callers: top-down (default) or bottom-up" },
+	  "Rank by any of: outstanding (default), peak, at-peak, allocated, count, waste, "
+	  "temporary or age" },
+	{ "tree", OPT_TREE, "WAY", OPTION_ARG_OPTIONAL,
+	  "Show callers, one of: top-down (default) or bottom-up" },
 	{ 0 },
 };
 
 /* --tree is known, so that its refusal can say where it belongs. */
 static const struct argp_option leaks_options[] = {
-	{ "sort", 's', "FIGURE", 0, "outstanding (default) or age, within each verdict" },
+	{ "sort", 's', "FIGURE", 0, "Rank by one of: outstanding (default) or age" },
 	{ "tree", OPT_TREE, "DIRECTION", OPTION_ARG_OPTIONAL | OPTION_HIDDEN },
 	{ 0 },
 };
@@ -68,45 +61,37 @@ static int parse_tree(struct query *query, const char *arg, struct argp_state *s
 	return query->tree ? 0 : error__set(err, "'%s' is not top-down or bottom-up", arg);
 }
 
-static int parse_percent(const char *text, double *percent, struct error *err)
-{
-	char *end;
-
-	*percent = strtod(text, &end);
-	if (end == text || (*end && strcmp(end, "%") != 0) || !(*percent >= 0 && *percent <= 100))
-		return error__set(err, "'%s' is not a percentage from 0 to 100", text);
-	return 0;
-}
-
 static error_t parse_query(int key, char *arg, struct argp_state *state)
 {
 	struct query_options *options = state->input;
 	struct query *query = &options->query;
 	struct error err;
-	int failed = 0;
 
-	if (key == OPT_BY)
-		failed = query__add_keys(query, arg, &err);
-
-	else if (key == OPT_FILTER)
-		failed = filters__add(&query->filters, arg, &err);
-	else if (key == OPT_TOP)
-		failed = parse_u64(arg, &query->top, &err);
-	else if (key == OPT_MIN_PERCENT)
-		failed = parse_percent(arg, &query->min_percent, &err);
-
-	else if (key == OPT_ALL)
-		options->allocators = 0;
-	else if (key >= OPT_ALLOCATOR && key < OPT_ALLOCATOR + NR_ALLOCATORS)
-		options->allocators |= BIT(key - OPT_ALLOCATOR);
-	else
+	switch (key) {
+	case ARGP_KEY_INIT:
+		/* To name none is to take all that the input has. */
+		state->child_inputs[0] =
+			allocator_choice__init(&options->choice, &options->allocators, 0);
+		return 0;
+	case OPT_BY:
+		if (query__add_keys(query, arg, &err))
+			cli__misuse(state, "--by: %s", err.text);
+		return 0;
+	case OPT_FILTER:
+		if (filters__add(&query->filters, arg, &err))
+			cli__misuse(state, "--filter: %s", err.text);
+		return 0;
+	case OPT_TOP:
+		query->top = value__number(state, "--top", arg);
+		options->top_given = true;
+		return 0;
+	case OPT_MIN_PERCENT:
+		query->min_percent = value__percent(state, "--min-percent", arg);
+		options->min_percent_given = true;
+		return 0;
+	default:
 		return ARGP_ERR_UNKNOWN;
-	options->top_given |= key == OPT_TOP;
-	options->min_percent_given |= key == OPT_MIN_PERCENT;
-	for (const struct argp_option *option = shared_options; failed && option->name; option++)
-		if (option->key == key)
-			cli__misuse(state, "--%s: %s", option->name, err.text);
-	return 0;
+	}
 }
 
 static error_t parse_ranking(int key, char *arg, struct argp_state *state)
@@ -131,7 +116,8 @@ static error_t parse_ranking(int key, char *arg, struct argp_state *state)
 	}
 }
 
-static const struct argp shared_argp = { shared_options, parse_query };
+static const struct argp_child shared_children[] = { { &allocator_argp }, { 0 } };
+static const struct argp shared_argp = { shared_options, parse_query, .children = shared_children };
 static const struct argp_child children[] = { { &shared_argp }, { 0 } };
 
 const struct argp query_argp = { report_options, parse_ranking, .children = children };

@@ -2,6 +2,7 @@
 /* The options that `kmem report`, `diff` and `leaks` share. */
 #pragma once
 
+#include "util/cli/allocator-options.h"
 #include "util/cli/cli.h"
 #include "util/cli/print.h"
 #include "util/views/query.h"
@@ -9,6 +10,7 @@
 struct query_options {
 	struct query query;
 	u64 allocators; /* a BIT() for each that was named */
+	struct allocator_choice choice;
 	bool top_given;
 	bool min_percent_given;
 };

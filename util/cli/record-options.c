@@ -3,10 +3,11 @@
 
 #include "util/cli/flight-options.h"
 #include "util/cli/record-run.h"
+#include "util/cli/values.h"
 
+#include <ctype.h>
 #include <limits.h>
 
-#define LARGEST_RING GIB
 #define HIGHEST_LEVEL 22
 
 enum {
@@ -21,70 +22,35 @@ enum {
 };
 
 static const struct argp_option option_table[] = {
-	{ NULL, 0, NULL, 0, "What to record:", 10 },
-	{ "event", 'e', "EVENTS", 0,
-	  "Tracepoints (kmem:kmalloc, 'sched:*') or counters (cycles, cpu-clock:u), between "
-	  "commas" },
+	{ NULL, 0, NULL, 0, "What to record, and when:", 10 },
+	{ "event", 'e', "EVENTS", 0, "Tracepoints or counters, as 'kmperf list' shows them" },
 	{ "filter", OPT_FILTER, "EXPR", 0,
 	  "Kernel filter for the tracepoints of the -e before it" },
 	{ "count", 'c', "N", 0, "Take one sample in N events" },
 	{ "freq", 'F', "HZ", 0, "Take HZ samples a second, or 'max'" },
 	{ NULL, 'g', NULL, 0, "Record call stacks" },
 	{ "call-graph", OPT_CALL_GRAPH, "fp", 0, "The same as -g" },
-	{ "raw-samples", 'R', NULL, 0, "Record raw data for all events, as tracepoints always do" },
+	{ "raw-samples", 'R', NULL, 0, "Record raw data for all events" },
 	{ "switch-events", OPT_SWITCH_EVENTS, NULL, 0, "Also record context switches" },
-	{ NULL, 0, NULL, 0, "Where, and for how long:", 11 },
+
 	{ "all-cpus", 'a', NULL, 0, "Every task (the default without a command)" },
 	{ "pid", 'p', "PIDS", 0, "These processes, their threads and new children" },
 	{ "cpu", 'C', "CPUS", 0, "Only these CPUs, such as 0,2-3" },
-	{ "duration", OPT_DURATION, "TIME", 0, "Stop after this long, such as 10, 500ms or 5m" },
-	{ "delay", 'D', "MSEC", 0,
-	  "Start the events this much later; with -1, on the command 'enable'" },
+	DURATION_OPTION(OPT_DURATION),
+	{ "delay", 'D', "MSEC", 0, "Start this much later; with -1, on 'enable'" },
 	{ "control", OPT_CONTROL, "CHANNEL", 0, "Take commands from fifo:CTL[,ACK] or fd:N[,M]" },
 	{ NULL, 0, NULL, 0, "Output:", 12 },
-	{ "output", 'o', "FILE", 0,
-	  "Write to FILE (default: perf.data); an existing one becomes FILE.old. '-' is standard "
-	  "output" },
-	{ "compression-level", 'z', "LEVEL", OPTION_ARG_OPTIONAL,
-	  "Compress with zstd, at level 1 (the default) to 22" },
-	{ "mmap-pages", 'm', "SIZE", 0, "Each CPU's ring, in pages or as a size such as 64M" },
-	{ "drain-threads", OPT_DRAIN_THREADS, "N", 0,
-	  "Empty the rings on N threads (default: one for 16 CPUs)" },
-	{ "quiet", 'q', NULL, 0, "Print only warnings and errors" },
+	{ "output", 'o', "FILE", 0, "Write to FILE (default: perf.data); - is a pipe" },
+	{ "compression-level", 'z', "N", OPTION_ARG_OPTIONAL,
+	  "Compress with zstd, at level 1 (default) to 22" },
+	RING_OPTION,
+	{ "drain-threads", OPT_DRAIN_THREADS, "N", 0, "Empty the rings on N threads" },
+	QUIET_OPTION,
 	{ "dry-run", OPT_DRY_RUN, NULL, 0, "Only check the options and the events of -e" },
 	/* For the daemon, whose limit on a session covers only the working directory. */
 	{ "limited-dry-run", OPT_LIMITED_DRY_RUN, NULL, OPTION_HIDDEN },
 	{ 0 },
 };
-
-static u64 positive(const struct argp_state *state, const char *option, const char *text,
-		    u64 highest)
-{
-	struct error err;
-	u64 value;
-
-	if (parse_u64(text, &value, &err))
-		cli__misuse(state, "%s: %s", option, err.text);
-	if (!value || value > highest)
-		cli__misuse(state, "%s: %s is not between 1 and %llu", option, text, highest);
-	return value;
-}
-
-static size_t ring_size(const struct argp_state *state, const char *text)
-{
-	u64 size = (u64)getpagesize(), wanted;
-	struct error err;
-
-	if (!text[strspn(text, "0123456789")])
-		wanted = positive(state, "-m", text, LARGEST_RING / size) * size;
-	else if (parse_size(text, &wanted, &err))
-		cli__misuse(state, "-m: %s", err.text);
-	if (!wanted || wanted > LARGEST_RING)
-		cli__misuse(state, "-m: %s is not between one page and 1G", text);
-	while (size < wanted)
-		size *= 2;
-	return (size_t)size;
-}
 
 static void add_pids(const struct argp_state *state, const char *text, struct pidlist *pids)
 {
@@ -94,7 +60,7 @@ static void add_pids(const struct argp_state *state, const char *text, struct pi
 	if (!words.nr)
 		cli__misuse(state, "-p: no process id given");
 	vec__for_each(word, &words)
-		vec__push(pids, (pid_t)positive(state, "-p", *word, INT_MAX));
+		vec__push(pids, (pid_t)value__positive(state, "-p", *word, INT_MAX));
 }
 
 static void set_cpus(const struct argp_state *state, const char *text, struct cpulist *cpus)
@@ -108,16 +74,16 @@ static void set_cpus(const struct argp_state *state, const char *text, struct cp
 		cli__misuse(state, "-C: no CPU given");
 }
 
-static u64 duration(const struct argp_state *state, const char *text)
+/* As in perf, a bare number is of milliseconds. */
+static u64 start_delay(const struct argp_state *state, const char *text)
 {
-	struct error err;
-	u64 nsec;
-
-	if (parse_duration(text, &nsec, &err))
-		cli__misuse(state, "--duration: %s", err.text);
-	if (!nsec)
-		cli__misuse(state, "--duration: it must be above zero");
-	return nsec;
+	if (!strcmp(text, "-1"))
+		return UNTIL_ENABLED;
+	if (!strcmp(text, "0"))
+		return 0;
+	if (*text && isalpha(text[strlen(text) - 1]))
+		return MIN(value__time(state, "-D", text), INT_MAX * NSEC_PER_MSEC);
+	return value__positive(state, "-D", text, INT_MAX) * NSEC_PER_MSEC;
 }
 
 static void add_filter(const struct argp_state *state, const char *text,
@@ -144,10 +110,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 			state->child_inputs[0] = &options->flight;
 		break;
 	case 'D':
-		plan->delay = !strcmp(arg, "-1") ? UNTIL_ENABLED
-			      : !strcmp(arg, "0")
-				      ? 0
-				      : positive(state, "-D", arg, INT_MAX) * NSEC_PER_MSEC;
+		plan->delay = start_delay(state, arg);
 		break;
 	case OPT_LIMITED_DRY_RUN:
 		options->dry_run = options->limited = true;
@@ -165,11 +128,12 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		add_filter(state, arg, options);
 		break;
 	case 'c':
-		plan->sampling.period = positive(state, "-c", arg, LLONG_MAX);
+		plan->sampling.period = value__positive(state, "-c", arg, LLONG_MAX);
 		break;
 	case 'F':
-		plan->sampling.frequency =
-			strcmp(arg, "max") ? positive(state, "-F", arg, INT_MAX) : UINT64_MAX;
+		plan->sampling.frequency = strcmp(arg, "max")
+						   ? value__positive(state, "-F", arg, INT_MAX)
+						   : UINT64_MAX;
 		break;
 	case OPT_CALL_GRAPH:
 		if (strcmp(arg, "fp") != 0)
@@ -194,19 +158,20 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		set_cpus(state, arg, &plan->cpus);
 		break;
 	case OPT_DURATION:
-		plan->duration = duration(state, arg);
+		plan->duration = value__duration(state, arg);
 		break;
 	case 'o':
 		plan->output = arg;
 		break;
 	case 'z':
-		plan->compression = arg ? (int)positive(state, "-z", arg, HIGHEST_LEVEL) : 1;
+		plan->compression = arg ? (int)value__positive(state, "-z", arg, HIGHEST_LEVEL) : 1;
 		break;
 	case 'm':
-		plan->ring_size = ring_size(state, arg);
+		plan->ring_size = value__ring(state, "-m", arg, (u64)getpagesize());
 		break;
 	case OPT_DRAIN_THREADS:
-		plan->drain_threads = positive(state, "--drain-threads", arg, MAX_DRAIN_THREADS);
+		plan->drain_threads =
+			value__positive(state, "--drain-threads", arg, MAX_DRAIN_THREADS);
 		break;
 	case 'q':
 		options->quiet = true;
@@ -224,7 +189,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	return 0;
 }
 
-static const struct argp_child children[] = { { &flight_argp, 0, "For long runs:", 13 }, { 0 } };
+static const struct argp_child children[] = { { &flight_argp, 0, NULL, 13 }, { 0 } };
 
 const struct argp record_argp = { option_table, parse_option, .children = children };
 
@@ -245,7 +210,9 @@ static int add_option_events(struct record_options *options, const struct event_
 		}
 	}
 	if (option->filter && !filtered)
-		return error__set(err, "--filter applies to tracepoints, and '%s' names none",
+		return error__set(err,
+				  "--filter applies to tracepoints, and '%s' names none; put it "
+				  "after the -e of one",
 				  option->list);
 	return 0;
 }

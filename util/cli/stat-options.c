@@ -1,32 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/cli/stat-options.h"
 
+#include "util/cli/values.h"
+
 enum {
 	OPT_CALLER = 0x1200,
 	OPT_ALLOC,
 	OPT_RAW_IP,
 	OPT_LIVE,
-	OPT_ALL,
-	OPT_SLAB,
-	OPT_PAGE,
-	OPT_PERCPU,
-	OPT_VMALLOC,
-	OPT_POOL
+	OPT_TOP
 };
 
 static const struct argp_option stat_options[] = {
-	{ "slab", OPT_SLAB, NULL, 0, "Analyse the slab allocator (default)" },
-	{ "page", OPT_PAGE, NULL, 0, "Analyse the page allocator" },
-	{ "percpu", OPT_PERCPU, NULL, 0, "Analyse the per-CPU allocator" },
-	{ "vmalloc", OPT_VMALLOC, NULL, 0, "Analyse vmalloc" },
-	{ "pool", OPT_POOL, NULL, 0, "Analyse the pool of --alloc-probe" },
-	{ "all", OPT_ALL, NULL, 0, "Analyse all four" },
 	{ "caller", OPT_CALLER, NULL, 0, "Show a row for each call site" },
 	{ "alloc", OPT_ALLOC, NULL, 0, "Show a row for each address handed out" },
-	{ "sort", 's', "KEY[,KEY]", 0,
-	  "Sort the table named before it. Slab: ptr, callsite, bytes, hit, pingpong, frag. Page: "
-	  "page, callsite, bytes, hit, order, migtype, gfp. Both: outstanding, peak" },
+	{ "sort", 's', "KEYS", 0,
+	  "Sort the table named before it by any of: callsite, bytes, hit, outstanding, peak, ptr, "
+	  "pingpong, frag, page, order, migtype or gfp" },
 	{ "line", 'l', "N", 0, "Show N rows of the table named before it" },
+	{ "top", OPT_TOP, "N", 0, "As --line, but 0 for all" },
 	{ "raw-ip", OPT_RAW_IP, NULL, 0, "Show addresses in place of callers' names" },
 	{ "live", OPT_LIVE, NULL, 0, "Show only the pages that are still held" },
 	{ 0 },
@@ -127,14 +119,15 @@ static void resolve(struct stat_arguments *arguments, const struct argp_state *s
 static void add_choice(struct stat_arguments *arguments, int key, const char *arg,
 		       const struct argp_state *state)
 {
-	struct stat_choice choice = { arguments->last_table, arguments->last_allocator,
+	struct stat_choice choice = { arguments->last_table, arguments->allocator.last,
 				      .lines = NO_LIMIT };
-	struct error err;
 
 	if (key == 's')
 		choice.sort = arg;
-	else if (strcmp(arg, "-1") != 0 && parse_u64(arg, &choice.lines, &err))
-		cli__misuse(state, "--line: %s", err.text);
+	else if (key == OPT_TOP)
+		choice.lines = value__number(state, "--top", arg) ?: NO_LIMIT;
+	else if (strcmp(arg, "-1") != 0)
+		choice.lines = value__number(state, "--line", arg);
 	vec__push(&arguments->choices, choice);
 }
 
@@ -144,19 +137,9 @@ static error_t parse_stat(int key, char *arg, struct argp_state *state)
 
 	switch (key) {
 	case ARGP_KEY_INIT:
-		arguments->last_table = arguments->last_allocator = NOT_BOUND;
-		return 0;
-	case OPT_ALL:
-		arguments->allocators = TRACED_ALLOCATORS;
-		arguments->last_allocator = NOT_BOUND;
-		return 0;
-	case OPT_SLAB:
-	case OPT_PAGE:
-	case OPT_PERCPU:
-	case OPT_VMALLOC:
-	case OPT_POOL:
-		arguments->last_allocator = key - OPT_SLAB;
-		arguments->allocators |= BIT(arguments->last_allocator);
+		arguments->last_table = NOT_BOUND;
+		state->child_inputs[0] = allocator_choice__init(
+			&arguments->allocator, &arguments->allocators, TRACED_ALLOCATORS);
 		return 0;
 	case OPT_CALLER:
 	case OPT_ALLOC:
@@ -165,6 +148,7 @@ static error_t parse_stat(int key, char *arg, struct argp_state *state)
 		return 0;
 	case 's':
 	case 'l':
+	case OPT_TOP:
 		add_choice(arguments, key, arg, state);
 		return 0;
 	case OPT_RAW_IP:
@@ -181,4 +165,6 @@ static error_t parse_stat(int key, char *arg, struct argp_state *state)
 	}
 }
 
-const struct argp stat_argp = { stat_options, parse_stat };
+static const struct argp_child children[] = { { &allocator_argp }, { 0 } };
+
+const struct argp stat_argp = { stat_options, parse_stat, .children = children };

@@ -2,10 +2,11 @@
 /* perf kmem's options, in which -s and -l bind to the flags before them. */
 #pragma once
 
+#include "util/cli/allocator-options.h"
 #include "util/cli/cli.h"
 #include "util/views/stat.h"
 
-#define NOT_BOUND (-1)
+#define NOT_BOUND NONE_NAMED
 
 /* One -s or -l, and where it stood. */
 struct stat_choice {
@@ -20,7 +21,7 @@ struct stat_arguments {
 	u64 allocators; /* a BIT() for each that was named */
 	bool raw_ip;
 	int last_table;
-	int last_allocator;
+	struct allocator_choice allocator;
 	VEC(struct stat_choice) choices;
 };
 

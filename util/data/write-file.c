@@ -11,7 +11,7 @@
 
 static int refuse(const char *path, const char *what, struct error *err)
 {
-	return error__set(err, "cannot record to '%s': it is %s; name a file with -o", path, what);
+	return error__set(err, "cannot record to '%s': it is %s; name a file", path, what);
 }
 
 static int open_device(struct outfile *file, const char *path, struct error *err)
@@ -30,7 +30,7 @@ static int open_temporary(struct outfile *file, const char *path, struct error *
 
 	file->fd = mkostemp(temporary, O_CLOEXEC);
 	if (file->fd < 0)
-		return error__set(err, "cannot create '%s': %s; choose another place with -o", path,
+		return error__set(err, "cannot create '%s': %s; choose another place", path,
 				  strerror(errno));
 	file->path = xstrdup(path);
 	file->temporary = steal(temporary);
