@@ -41,7 +41,7 @@ static const struct argp_option option_table[] = {
 	{ "report", 'r', "TYPE[:PARAM...],...", 0, "The reports (default: " DEFAULT_REPORTS ")" },
 	{ "output", 'o', "FILE", 0, "Write the reports to FILE" },
 	{ "throttle", 't', "PERCENT", 0, "Show the tasks and frames that hold this much" },
-	{ "backend", 'b', "NAME", 0, "One of: perf, ftrace (the same) or pageowner" },
+	{ "backend", 'b', "NAME", 0, "One of: perf, ftrace or pageowner" },
 	{ "pageowner-file", OPT_PAGEOWNER_FILE, "FILE", 0, "Read this page_owner dump" },
 	{ "buf-size", 's', "SIZE", 0, "Each CPU's ring, in MB or as a size (default: to 4M)" },
 	{ "debug", 'd', NULL, OPTION_HIDDEN },

@@ -9,8 +9,6 @@
 #include "util/record/live-source.h"
 #include "util/ui/profile-view.h"
 
-#include <errno.h>
-
 #define DEFAULT_KEYS "dso,sym"
 #define DEFAULT_DELAY (2 * NSEC_PER_SEC)
 #define DEFAULT_ENTRIES 20
@@ -142,12 +140,10 @@ static void present(struct top *top, int ranked)
 	} else if (ranked) {
 		watch__print(&top->watch, stdout, &top->profile.style,
 			     (size_t)MIN(top->entries, SIZE_MAX));
-		if (!fflush(stdout) && !ferror(stdout))
-			return;
-		top->failed =
-			errno != EPIPE && error__sys(&top->err, "cannot write to standard output");
-		clearerr(stdout);
-		quit(top);
+		ranked = cli__flush(&top->err);
+		top->failed = ranked < 0;
+		if (ranked)
+			quit(top);
 	}
 }
 

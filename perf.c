@@ -99,10 +99,8 @@ static void check_stdout(void)
 {
 	struct error err;
 
-	if (fflush(stdout) || ferror(stdout)) {
-		error__format(&err, ERROR_ERRNO, "cannot write to standard output");
+	if (cli__flush(&err) < 0)
 		_exit(cli__fail(&err));
-	}
 }
 
 int main(int argc, char **argv)

@@ -7,6 +7,7 @@
 #include "util/cli/words.h"
 
 #include <errno.h>
+#include <stdio_ext.h>
 
 /* Messages quote file names and text from recordings, so all of them are made printable. */
 static void say(const char *label, const char *text)
@@ -156,6 +157,18 @@ int cli__fail(const struct error *err)
 
 	say("kmperf", line ?: err->text);
 	return EXIT_FAILURE;
+}
+
+int cli__flush(struct error *err)
+{
+	int outcome;
+
+	if (!fflush(stdout) && !ferror(stdout))
+		return 0;
+	outcome = errno == EPIPE ? 1 : error__sys(err, "cannot write to standard output");
+	__fpurge(stdout);
+	clearerr(stdout);
+	return outcome;
 }
 
 void cli__warn(const struct strlist *warnings)

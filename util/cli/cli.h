@@ -38,6 +38,8 @@ struct argp cli__borrow(const struct argp *from, const char *names, struct argp_
 /* Prints the error on one line of standard error, with a next step for a bare errno, and returns
  * EXIT_FAILURE. */
 int cli__fail(const struct error *err);
+/* Flushes standard output. 1 if its reader has gone, which shows only where SIGPIPE is blocked. */
+int cli__flush(struct error *err);
 /* Prints a line of standard error for each. */
 void cli__warn(const struct strlist *warnings);
 

@@ -10,8 +10,6 @@
 #include "util/ui/kmem-screen.h"
 #include "util/views/monitor.h"
 
-#include <stdio_ext.h>
-
 /* A screen does not stay blank for a whole interval. */
 #define FIRST_PICTURE (300 * NSEC_PER_MSEC)
 #define SIGNAL_WAIT_MS 100
@@ -61,16 +59,13 @@ static void stop(struct watch *watch)
 	live_source__stop(watch->source);
 }
 
-/* The recorder has blocked SIGPIPE. */
-static bool flush(void)
+/* Whether to go on. */
+static bool flush(struct watch *watch)
 {
-	if (!fflush(stdout))
-		return true;
-	if (errno == EPIPE) {
-		__fpurge(stdout);
-		clearerr(stdout);
-	}
-	return false;
+	int outcome = cli__flush(watch->err);
+
+	watch->failed = outcome < 0;
+	return !outcome;
 }
 
 static void zero(struct watch *watch)
@@ -113,7 +108,8 @@ static void refresh(struct watch *watch, u64 now)
 	if (options->zero)
 		zero(watch);
 	watch->due = MAX(watch->due + options->delay, now + options->delay / 2);
-	if (++watch->refreshes == options->count || watch->failed || (options->batch && !flush()))
+	if (watch->failed || (options->batch && !flush(watch)) ||
+	    ++watch->refreshes == options->count)
 		stop(watch);
 }
 

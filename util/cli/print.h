@@ -15,7 +15,7 @@ struct print_options {
 };
 
 /* Child parsers, whose input is a zeroed struct print_options. The first has only text, JSON and
- * CSV. */
+ * CSV; the last offers what can be printed again and again. */
 extern const struct argp print_argp, print_to_file_argp, print_live_argp;
 
 /* Before the work: refuses an output that cannot be made, or that is a recording or `input`. */
