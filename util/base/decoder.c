@@ -74,7 +74,8 @@ static int step_zstd(struct decoder *d, ZSTD_inBuffer *in, ZSTD_outBuffer *out, 
 	size_t wanted = ZSTD_decompressStream(d->zstd, out, in);
 
 	if (ZSTD_isError(wanted))
-		return error__set(err, "the zstd data is damaged (%s)", ZSTD_getErrorName(wanted));
+		return error__set(err, "the zstd data is damaged (%s); copy the file again",
+				  ZSTD_getErrorName(wanted));
 	if (in->pos + out->pos != before)
 		d->at_rest = !wanted;
 	return 0;
@@ -95,7 +96,7 @@ static int step_gzip(struct decoder *d, ZSTD_inBuffer *in, ZSTD_outBuffer *out, 
 	z->avail_out = (uInt)(out->size - out->pos);
 	status = inflate(z, Z_NO_FLUSH);
 	if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
-		return error__set(err, "the gzip data is damaged (%s)",
+		return error__set(err, "the gzip data is damaged (%s); copy the file again",
 				  z->msg ? z->msg : zError(status));
 	in->pos = in->size - z->avail_in;
 	out->pos = out->size - z->avail_out;
@@ -118,7 +119,8 @@ ssize_t decoder__run(struct decoder *d, struct cursor *in, void *out, size_t siz
 	d->made += to.pos;
 	if (d->ratio && d->made > FREE_EXPANSION + d->taken * d->ratio)
 		return error__set(err,
-				  "the compressed data expands more than the limit of %llu times",
+				  "the compressed data expands more than the limit of %llu times; "
+				  "if it is sound, give it uncompressed",
 				  d->ratio);
 	return (ssize_t)to.pos;
 }

@@ -39,7 +39,10 @@ static int take_lock(struct base *base, struct error *err)
 		if (errno != EAGAIN && errno != EACCES)
 			return error__sys(err, "cannot lock it");
 		fcntl(base->lock, F_GETLK, &lock);
-		return error__set(err, "another daemon (pid %d) owns it", lock.l_pid);
+		return error__set(err,
+				  "another daemon (pid %d) owns it; run 'kmperf daemon stop', or "
+				  "give another --base",
+				  lock.l_pid);
 	}
 	/* The lock holds even if a full disk has no room for the number. */
 	if (!ftruncate(base->lock, 0))

@@ -184,7 +184,7 @@ static int take_setting(void *arg, const struct setting *setting, struct error *
 				  setting->name);
 	set(&config->base_place, place_of(setting));
 	return *setting->value ? take_base(&config->base, setting, err)
-			       : error__set(err, "base is empty");
+			       : error__set(err, "base is empty; name a folder");
 }
 
 /* A fifo would hold up the daemon. */
@@ -193,7 +193,9 @@ static int check_is_file(const char *path, struct error *err)
 	struct stat st;
 
 	if (!stat(path, &st) && !S_ISREG(st.st_mode))
-		return error__set(err, "the configuration '%s' is not a regular file", path);
+		return error__set(
+			err, "the configuration '%s' is not a regular file; name one with --config",
+			path);
 	return 0;
 }
 

@@ -112,7 +112,8 @@ static int end_orphan(const char *folder, struct error *err)
 	for (int tick = 0; (pid = holder(fd)); tick++) {
 		if (tick == 2 * ORPHAN_TICKS)
 			return error__set(err,
-					  "process %d still records in '%s', and cannot be killed",
+					  "process %d still records in '%s', and cannot be killed; "
+					  "start again when it has ended",
 					  pid, folder);
 		if (!tick)
 			daemon__log("waiting for the last daemon's recorder %d in %s", pid, folder);

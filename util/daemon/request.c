@@ -30,8 +30,10 @@ int request__send(const struct request *request, const char *base, FILE *out, FI
 		answer.nr += (size_t)MAX(got, 0);
 	}
 	if (got < 0 && errno == EAGAIN)
-		return error__set(err, "the daemon in '%.800s' has not answered in %d s", base,
-				  patience);
+		return error__set(err,
+				  "the daemon in '%.800s' has not answered in %d s; see its log, "
+				  "the file 'output' there",
+				  base, patience);
 	if (got < 0)
 		return error__sys(err, "lost the daemon in '%.800s'", base);
 	for (char *rest = buffer__string(&answer); rest && *rest;) {

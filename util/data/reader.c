@@ -221,7 +221,9 @@ static int open_other_lanes(struct reader *r, const char *folder, struct error *
 		if (stat(path, &st))
 			return 0;
 		if (!S_ISREG(st.st_mode) || !r->lanes.at[0].path)
-			return error__set(err, "the files in '%s' are not all regular files",
+			return error__set(err,
+					  "the files in '%s' are not all regular files; name one "
+					  "recording with -i",
 					  folder);
 		lane = vec__add(&r->lanes);
 		lane->path = steal(path);
@@ -230,7 +232,9 @@ static int open_other_lanes(struct reader *r, const char *folder, struct error *
 			return -1;
 		r->source.size += (u64)st.st_size;
 	}
-	return error__set(err, "'%s' holds more files than the limit of %d", folder, MAX_LANES);
+	return error__set(err,
+			  "'%s' holds more files than the limit of %d; name one recording with -i",
+			  folder, MAX_LANES);
 }
 
 static int open_folder(struct reader *r, const char *folder, struct error *err)

@@ -129,8 +129,10 @@ int field_reader__init(struct field_reader *reader, const struct format *format,
 	if (!field && spec->optional)
 		return 0;
 	if (!field)
-		return error__set(err, "the event %s:%s has no integer field '%s'", format->system,
-				  format->name, spec->name);
+		return error__set(err,
+				  "the event %s:%s has no integer field '%s'; record it again, on "
+				  "a kernel that has one",
+				  format->system, format->name, spec->name);
 	unused_bits = 64 - 8 * field->size;
 	reader->offset = field->offset;
 	reader->shift = HOST_BIG_ENDIAN != swap ? unused_bits : 0;

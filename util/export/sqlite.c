@@ -124,7 +124,7 @@ static int open_file(struct db *db, struct error *err)
 	if (file->created ? close(fd) : errno != EEXIST || stat(file->path, &st))
 		return error__set(err, "%s", strerror(errno));
 	if (!file->created && !S_ISREG(st.st_mode))
-		return error__set(err, "it is not a regular file");
+		return error__set(err, "it is not a regular file; give --sqlite a file");
 	/* SQLite would take a file of one byte for an empty one. */
 	if (!file->created && st.st_size == 1)
 		return error__set(err, "%s", sqlite3_errstr(SQLITE_NOTADB));

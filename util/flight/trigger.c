@@ -44,7 +44,10 @@ int triggers__add(struct triggers *triggers, const char *text, struct error *err
 	if (meminfo__read(&meminfo, "/proc/meminfo", err))
 		return -1;
 	if (meminfo__get(&meminfo, trigger->figure) == MEMINFO_ABSENT)
-		return error__set(err, "/proc/meminfo has no figure '%s'", trigger->figure);
+		return error__set(err,
+				  "/proc/meminfo has no figure '%s'; name one of its lines, such "
+				  "as SUnreclaim",
+				  trigger->figure);
 	if (lasting && parse_duration(lasting + strlen(LASTING), &trigger->lasting, err))
 		return -1;
 	amount = xstrndup(relation, lasting ? (size_t)(lasting - relation) : strlen(relation));

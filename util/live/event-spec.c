@@ -73,7 +73,7 @@ int event_specs__parse(struct event_specs *specs, const char *list, struct error
 
 	strlist__split(&texts, list, ", ");
 	if (!texts.nr)
-		return error__set(err, "'%s' names no event", list);
+		return error__set(err, "'%s' names no event; see 'kmperf list'", list);
 	vec__for_each(text, &texts) {
 		if (parse_one(specs, *text, err))
 			return -1;

@@ -138,7 +138,11 @@ static int open_all(struct live_event *event, const struct target *target,
 				return -1;
 		}
 	}
-	return event->fds.nr ? 0 : error__set(err, "the process to record has already exited");
+	return event->fds.nr
+		       ? 0
+		       : error__set(
+				 err,
+				 "the process to record has already exited; give -p one that runs");
 }
 
 int live_event__open_tracker(struct live_event *event, const struct target *target,

@@ -113,7 +113,8 @@ int target__init(struct target *target, const struct cpulist *cpus, const struct
 
 		pidlist__of_process(&target->threads, *pid);
 		if (target->threads.nr == before)
-			return error__set(err, "there is no process %d", *pid);
+			return error__set(err, "there is no process %d; give -p one that runs",
+					  *pid);
 		vec__push(&target->processes, *pid);
 	}
 	drop_repeats(&target->processes);

@@ -30,13 +30,18 @@ int arguments__check(const struct probe_definition *def, struct error *err)
 		return error__set(err, "arguments and variables are gone at %%return; record them "
 				       "with a second probe, at the entry");
 	if ((def->offset || def->line) && arguments__need_call(def))
-		return error__set(err, "$argN is known only at a function's entry");
+		return error__set(
+			err,
+			"$argN is known only at a function's entry; name the parameter instead");
 	vec__for_each(arg, &def->args) {
 		if (!def->is_return && strstr(arg->text, "$retval"))
 			return error__set(err, "$retval needs %%return after the function");
 		for (const struct probe_arg *other = def->args.at; other < arg; other++)
 			if (arg->name && other->name && !strcmp(arg->name, other->name))
-				return error__set(err, "two arguments are called '%s'", arg->name);
+				return error__set(
+					err,
+					"two arguments are called '%s'; rename one with NAME=VALUE",
+					arg->name);
 	}
 	return 0;
 }

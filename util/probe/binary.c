@@ -130,7 +130,9 @@ static int check_build(struct binary *binary, const struct probe_target *target,
 	binary->is_running = false;
 	if (target->offline)
 		return 0;
-	return error__set(err, "'%s' is not the build that is running: its build id is %s, not %s",
+	return error__set(err,
+			  "'%s' is not the build that is running: its build id is %s, not %s; name "
+			  "the running build's file, or use --definition",
 			  binary->file.path, build_id__text(&binary->file.build_id).text,
 			  build_id__text(&running).text);
 }

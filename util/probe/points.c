@@ -181,7 +181,9 @@ int points__find(struct points *points, const struct binary *binary,
 	else
 		points__of_file(&copies, binary, def->file, MAX(def->line, 1));
 	if (copies.nr > MAX_POINTS)
-		return error__set(err, "more places match than the limit of %d", MAX_POINTS);
+		return error__set(err,
+				  "more places match than the limit of %d; narrow the wildcard",
+				  MAX_POINTS);
 	vec__for_each(copy, &copies) {
 		struct point point = *copy;
 

@@ -67,7 +67,9 @@ int probe__find_points(struct points *points, const struct binary *binary,
 	if (binary__need_symbols(binary, err))
 		return -1;
 	if (!def->function)
-		return error__set(err, "%s has no function at that line of that file",
+		return error__set(err,
+				  "%s has no function at that line of that file; --line shows the "
+				  "lines that can be probed",
 				  binary->name);
 	return error__set(err, "%s has no such function%s; --funcs lists them", binary->name,
 			  def->file ? " in that file" : "");

@@ -62,7 +62,10 @@ static int check_access(const char *file, int mode, struct error *err)
 	if (!eaccess(path, mode))
 		return 0;
 	if (errno == ENOENT)
-		return error__set(err, "this kernel has no %s", file);
+		return error__set(err,
+				  "this kernel has no %s; probes need CONFIG_KPROBE_EVENTS or "
+				  "CONFIG_UPROBE_EVENTS",
+				  file);
 	return error__sys(err, "probes need root: cannot use %s", path);
 }
 
@@ -130,8 +133,10 @@ int probe__remove(enum probe_kind kind, const char *group, const char *name, str
 	if (!tracefs_dynevent_destroy(dynamic, false))
 		return 0;
 	if (errno == EBUSY)
-		return error__set(err, "cannot remove %s:%s while it is being recorded", group,
-				  name);
+		return error__set(
+			err,
+			"cannot remove %s:%s while it is being recorded; stop that recorder first",
+			group, name);
 	return error__sys(err, "cannot remove %s:%s", group, name);
 }
 

@@ -283,8 +283,10 @@ static int add_folder(struct snapshot *snapshot, const char *folder, struct erro
 	if (count < 0)
 		return error__sys(err, "cannot read the directory '%s'", folder);
 	if (count > MAX_FILES)
-		failed = error__set(err, "'%s' holds more files than the limit of %d", folder,
-				    MAX_FILES);
+		failed = error__set(err,
+				    "'%s' holds more files than the limit of %d; name a folder of "
+				    "'kmperf kmem snapshot'",
+				    folder, MAX_FILES);
 	for (int i = 0; i < count; i++) {
 		AUTO_FREE char *path = xasprintf("%s/%s", folder, entries[i]->d_name);
 

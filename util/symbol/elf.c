@@ -25,7 +25,9 @@ int elf_file__open(struct elf_file *file, const char *path, struct error *err)
 	elf_version(EV_CURRENT);
 	file->elf = dwelf_elf_begin(file->fd);
 	if (!file->elf || !gelf_getehdr(file->elf, &file->header))
-		return error__set(err, "'%s' is not an ELF file", path);
+		return error__set(err,
+				  "'%s' is not an ELF file; name a program, a vmlinux or a module",
+				  path);
 	size = dwelf_elf_gnu_build_id(file->elf, &id);
 	if (size > 0)
 		file->build_id = build_id__from(id, (size_t)size);

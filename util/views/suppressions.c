@@ -67,7 +67,9 @@ int suppressions__load(struct filters *filters, struct strlist *texts, const cha
 		line[strcspn(line, "#")] = '\0';
 		line = trim(line);
 		if (*line && ++count > MAX_SUPPRESSIONS)
-			return error__set(err, "'%s' has more suppressions than the limit of %d",
+			return error__set(err,
+					  "'%s' has more suppressions than the limit of %d; join "
+					  "some with globs",
 					  path, MAX_SUPPRESSIONS);
 		if (*line && add_line(filters, texts, line, err))
 			return error__prefix(err, "'%s', line %llu", path, lines.number);
