@@ -9,8 +9,6 @@ PROGRAM := $(if $(O),$(O)/kmperf,kmperf)
 
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
-# What the tests download: kernels, and the libraries of other machines.
-CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kmperf
 
 # pkg-config name, then the Debian package that provides it.
 LIBRARIES := libelf:libelf-dev libdw:libdw-dev libtraceevent:libtraceevent-dev \

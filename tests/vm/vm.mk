@@ -3,7 +3,7 @@
 
 KERNELS ?= 6.1 6.12
 VM_T ?= $(sort $(wildcard tests/vm/*.t))
-VM_CACHE ?= $(CACHE)
+VM_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kmperf
 VM_PACKAGES := qemu-system-x86 busybox-static cpio xz-utils gcc-12
 VM_MODULE_SOURCES := $(wildcard tests/vm/modules/*)
 
