@@ -103,6 +103,12 @@ for _ in range(5000): os.close(os.open(\"/\", 0))" &&
 	has out "kmperf:page_alloc: +pfn="
 '
 
+test_expect_success 'a machine too quiet to give a sample is no error' '
+	echo "note kind=10 time=0 text=$SIZE_64K" | generate --events page &&
+	kmperf kmem leaks --kallsyms kallsyms >out && has out "too little was allocated" &&
+	kmperf kmem report --kallsyms kallsyms >out && has out "smaller --sample"
+'
+
 test_expect_success 'a size that makes no sense is misuse' '
 	fails_with 2 "--sample" kmperf kmem record --sample 0 true &&
 	fails_with 2 "--sample" kmperf kmem record --sample 1M --cache dentry true

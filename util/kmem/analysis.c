@@ -92,7 +92,11 @@ static int explain_emptiness(struct analysis *analysis, struct error *err)
 	    session->coverage.damaged)
 		return error__set(err, "no kmem event can be read: %s; copy or record it again",
 				  session->warnings.at[0]);
-	return no_events(session, 0, err);
+	if (!analysis->books.ledgers[ALLOCATOR_SLAB].sample_size)
+		return no_events(session, 0, err);
+	strlist__add(&analysis->warnings, "too little was allocated to give a sample; record for "
+					  "longer, or with a smaller --sample");
+	return 0;
 }
 
 static void take_sampling(struct books *books, u64 size)
