@@ -151,7 +151,7 @@ static struct source *open_live(struct top_command *command, struct error *err)
 
 		choice->sample_size = DEFAULT_SAMPLE;
 		source = live_source__open(plan, err);
-		if (source)
+		if (!plan->sampling_refused)
 			return source;
 		choice->sample_size = 0;
 		event_specs__exit(&plan->events);

@@ -35,29 +35,29 @@ switch() {
 	kill -USR2 "$recorder" && eventually dumped $(($(grep -c Dump err) + 1))
 }
 
-# hold: a task "holder" takes 300 eventfds and 100 pages, and keeps them until `let_go`.
+# hold: a task "keeper" takes 300 eventfds and 100 pages, and keeps them until `let_go`.
 hold() {
 	rm -f orders holding && mkfifo orders || return
 	python3 -c '
 import mmap, os, sys
-open("/proc/self/comm", "w").write("holder")
+open("/proc/self/comm", "w").write("keeper")
 held = [os.eventfd(0) for _ in range(300)]
 pipes = [os.pipe() for _ in range(100)]
 for pipe in pipes:
     os.write(pipe[1], b"x")
 open("holding", "w").close()
 sys.stdin.read()' <orders &
-	holder=$!
+	keeper=$!
 	exec 8>orders && test_when_finished "exec 8>&-" && eventually test -e holding
 }
 
 let_go() {
-	exec 8>&- && wait "$holder"
+	exec 8>&- && wait "$keeper"
 }
 
-# holder_has EVENTFDS OUTSTANDING INPUT...
-holder_has() {
-	kmperf kmem report --filter comm=holder --by function --format json -i "${@:3}" >out 2>report.err &&
+# keeper_has EVENTFDS OUTSTANDING INPUT...
+keeper_has() {
+	kmperf kmem report --filter comm=keeper --by function --format json -i "${@:3}" >out 2>report.err &&
 		json_is out '[.slab.rows[]? | select(.function // "" | test("eventfd"))]
 			| [(map(.allocations) | add // 0), (map(.outstanding_allocations) | add // 0)]' "[$1, $2]"
 }
@@ -119,6 +119,19 @@ test_expect_success 'a checkpoint alone shows growth, with the doubts of the tim
 	checkpoint_gives uncertain "^7 of this code" 0 0 0xffffffff81000410 7
 '
 
+test_expect_success 'skipped BPF runs put in doubt only code that frees most of what it takes' '
+	{
+		echo "note kind=10 time=0 text=$(u64 1)" && echo "note kind=12 time=0 text=$(u64 900)" &&
+		echo "lost count=900" &&
+		for i in $(seq 40); do
+			echo "kmalloc time=$i.0 ptr=$((i * 4096)) bytes=64 site=drip"
+			echo "kmalloc ptr=$((i * 4096 + 64)) site=busy repeat=3 step=64"
+			echo "kfree ptr=$((i * 4096 + 64)) repeat=2 step=64"
+		done
+	} | generate && kmperf kmem leaks --kallsyms kallsyms --format json >out &&
+	json_is out ".slab.rows | map([.function, .verdict])" "[[\"drip\", \"growing\"], [\"busy\", \"uncertain\"]]"
+'
+
 test_expect_success 'a damaged checkpoint is counted as damage' '
 	for record in $(u64 0xffff000000000009) $(u64 9) $(u64 0x0008000000000009) $(u64 0x0008000000000003); do
 		printf "%s\n" "note kind=14 text=$(u64 0 0)$record" "kmalloc ptr=0x1000" | generate &&
@@ -129,10 +142,10 @@ test_expect_success 'a damaged checkpoint is counted as damage' '
 test_expect_success LIVE 'an object of the first piece is paired with its free in the third' '
 	start kmem record --switch-output && hold && switch && switch && let_go && stop &&
 	set -- run/p.* && is $# 3 && test ! -e run/p && is "$(stat -c %a "$1")" 600 &&
-	holder_has 300 300 "$1" && holder_has 300 300 "$1" "$2" && holder_has 0 0 "$3" &&
-	holder_has 300 0 "$@" && holder_has 300 0 run && holder_has 300 0 run/p &&
+	keeper_has 300 300 "$1" && keeper_has 300 300 "$1" "$2" && keeper_has 0 0 "$3" &&
+	keeper_has 300 0 "$@" && keeper_has 300 0 run && keeper_has 300 0 run/p &&
 	touch run/p.old && kmperf kmem report run/p.* >out && has out "^3 pieces from" && rm run/p.old &&
-	holder_has 300 0 "run/p.*" && holder_has 300 0 "$3" -i "$1" -i "$2" &&
+	keeper_has 300 0 "run/p.*" && keeper_has 300 0 "$3" -i "$1" -i "$2" &&
 	json_is out .samples "$(closing_figure samples)"
 '
 
@@ -140,8 +153,8 @@ test_expect_success LIVE,PERF 'each piece stands alone, for perf too' '
 	for piece in run/p.*; do
 		is "$(perf_samples "$piece")" "$(calls "$piece")" || return
 	done &&
-	perf script -i "$piece" -F comm,event >out && has out "holder .*kfree" &&
-	kmperf script -i "$piece" -F comm,ip,sym >out && has out "holder .*[ _]kfree"
+	perf script -i "$piece" -F comm,event >out && has out "keeper .*kfree" &&
+	kmperf script -i "$piece" -F comm,ip,sym >out && has out "keeper .*[ _]kfree"
 '
 
 test_expect_success LIVE 'pieces that do not join are refused, or left out of a folder' '
@@ -149,15 +162,15 @@ test_expect_success LIVE 'pieces that do not join are refused, or left out of a 
 	fails_with 1 "a piece between them is missing" kmperf kmem report -i "$1" "$3" &&
 	fails_with 1 "the same piece" kmperf kmem report -i "$1" -i other.data &&
 	fails_with 1 "perf.data. is not a piece" kmperf kmem report -i "$1" -i perf.data &&
-	rm "$2" && holder_has 0 0 run && has report.err "1 piece left out"
+	rm "$2" && keeper_has 0 0 run && has report.err "1 piece left out"
 '
 
 test_expect_success BPF 'a checkpoint stands in for deleted pieces, and only once' '
 	start kmem record --slab --page --sample 1 --switch-output --switch-max-files 3 &&
 	hold && switch && switch && switch && switch && let_go && stop &&
 	set -- run/p.* && is $# 3 &&
-	holder_has 300 300 "$1" && holder_has 300 300 "$1" "$2" && holder_has 300 0 "$@" &&
-	holder_has 300 300 "$2" &&
+	keeper_has 300 300 "$1" && keeper_has 300 300 "$1" "$2" && keeper_has 300 0 "$@" &&
+	keeper_has 300 300 "$2" &&
 	json_is out "[.page.rows[] | select(.function // \"\" | test(\"pipe_write\")).outstanding_allocations]" "[100]" &&
 	json_is out "any(.warnings[]; test(\"before this piece\"))" true
 '
@@ -166,7 +179,7 @@ test_expect_success BPF 'events that were lost in a deleted piece still cast dou
 	start kmem record --sample 1 -m 64 --switch-output --switch-max-files 1 && hold &&
 	kill -STOP "$recorder" && { "$CHURN" 2000 .; kill -CONT "$recorder"; } &&
 	order ping && switch && switch && stop &&
-	kmperf kmem leaks -i run --filter comm=holder --format json >out &&
+	kmperf kmem leaks -i run --filter comm=keeper --format json >out &&
 	json_is out "[.slab.rows[] | select(.function // \"\" | test(\"eventfd\")).reason | test(\"[0-9]{5} lost events\")]" "[true]"
 '
 
@@ -183,7 +196,7 @@ test_expect_success LIVE 'a hundred rotations under churn have no gap' '
 
 test_expect_success LIVE 'a folder is read before its first piece is finished' '
 	start kmem record --switch-output && mkfifo run/control && echo text >run/output && hold &&
-	eventually holder_has 300 300 run && is "$(ls run | xargs)" "control output p" && stop
+	eventually keeper_has 300 300 run && is "$(ls run | xargs)" "control output p" && stop
 '
 
 test_expect_success LIVE,NAMESPACES 'a dump whose opening does not fit leaves the earlier ones readable' '
@@ -203,7 +216,7 @@ test_expect_success LIVE '--overwrite keeps only the latest, with the names of o
 	start record -a -e syscalls:sys_enter_pipe2,syscalls:sys_enter_pipe,syscalls:sys_enter_close \
 		--overwrite -m 16 --switch-output &&
 	hold && "$CHURN" 20000 . && is "$(ls run)" p && switch && "$CHURN" 20000 . && switch && stop &&
-	set -- run/p.* && kmperf script -i "$1" -F comm >out && has out churn && lacks out holder &&
+	set -- run/p.* && kmperf script -i "$1" -F comm >out && has out churn && lacks out keeper &&
 	test "$(wc -l <out)" -le $(($(nproc) * 1000)) &&
 	fails_with 1 "were overwritten" kmperf script -i "$1" "$2" &&
 	kmperf record --overwrite -e syscalls:sys_enter_pipe2,syscalls:sys_enter_pipe -- "$CHURN" 10 . &&
@@ -212,7 +225,7 @@ test_expect_success LIVE '--overwrite keeps only the latest, with the names of o
 
 test_expect_success BPF 'with --overwrite, the checkpoint has what was overwritten' '
 	start kmem record --sample 1 --overwrite -m 16 && hold && "$CHURN" 200 . && stop &&
-	kmperf script -i run/p -F comm >out && lacks out holder && holder_has 300 300 run/p
+	kmperf script -i run/p -F comm >out && lacks out keeper && keeper_has 300 300 run/p
 '
 
 test_expect_success LIVE 'events wait for enable, and stop at disable' '

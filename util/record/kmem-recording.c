@@ -28,7 +28,8 @@ static int open_what_can_be(struct kmem_recording *k, struct error *err)
 	int failed = open_hooks(k, choice, err);
 	const char *gaps[NR_GAPS];
 
-	if (failed && choice->sample_size)
+	k->sampling_refused = failed && choice->sample_size;
+	if (k->sampling_refused)
 		return error__prefix(
 			err, "--sample needs BPF. Without it, record every event, for a short time "
 			     "or for one --cache, or compare two snapshots. The cause");

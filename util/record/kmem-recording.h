@@ -16,6 +16,7 @@ struct kmem_recording {
 	u64 next_counters;
 	u64 counters_interval;
 	struct cpulist watched; /* online at the last look */
+	bool sampling_refused;
 	bool has_gap;
 	u64 skipped; /* of those below */
 	u64 lost;    /* events that no ring counts */

@@ -162,8 +162,10 @@ int recorder__start(struct recorder *rec, struct record_plan *plan, struct error
 	     workload__prepare(&rec->workload, plan->command, plan->manner, &rec->signals, err)) ||
 	    choose_target(rec, err) || kmem_recording__prepare(&rec->kmem, &plan->events, err) ||
 	    start_threads(rec, plan, err) || open_capture(rec, err) || describe_events(rec, err) ||
-	    recorder__put_events(rec, err) || write_opening(rec, err))
+	    recorder__put_events(rec, err) || write_opening(rec, err)) {
+		plan->sampling_refused = rec->kmem.sampling_refused;
 		return -1;
+	}
 	if (signals__take(&rec->signals))
 		return error__set(err, "interrupted before recording began");
 	rec->started = clock__nsec(LIVE_CLOCK);

@@ -28,6 +28,7 @@ struct record_plan {
 	int compression;	  /* zstd's level; 0: none */
 	const char *output;	  /* "-": standard output */
 	struct buffer *memory;	  /* if set, takes the place of `output` */
+	bool sampling_refused;	  /* set by a start that failed for want of BPF */
 	const char *control;	  /* see control__open(); or NULL */
 	u64 delay;		  /* before the events start, in nanoseconds; or UNTIL_ENABLED */
 	struct recorder_tap *tap; /* or NULL */

@@ -225,7 +225,7 @@ static void add_section(struct hunt *hunt, enum allocator a, struct report *repo
 }
 
 /* An event that was skipped before the sampling would have been a sample only by chance. */
-static u64 lost_that_matter(const struct analysis *analysis)
+static void count_losses(const struct analysis *analysis, struct doubts *doubts)
 {
 	const struct ledger *slab = &analysis->books.ledgers[ALLOCATOR_SLAB];
 
@@ -234,8 +234,8 @@ static u64 lost_that_matter(const struct analysis *analysis)
 	double chance =
 		(double)analysis->slab.events / MAX(2.0 * (double)slab->total.tally.allocations, 1);
 
-	return lost - skipped + analysis->past.lost +
-	       (u64)((double)(skipped + analysis->past.skipped) * MIN(chance, 1));
+	doubts->lost_events = lost - skipped + analysis->past.lost;
+	doubts->skipped_events = (u64)((double)(skipped + analysis->past.skipped) * MIN(chance, 1));
 }
 
 /* Whether the filter may hide a module's leak, or names no module, which it then warns of. */
@@ -290,9 +290,9 @@ static int hunt__run(struct hunt *hunt, struct report *report, struct leaks_outc
 		outcome->blind |= is_blind(filter, &analysis->session->kernel, &books->urgent);
 	books__describe(books, report);
 	strlist__append(&report->warnings, &left_out);
-	hunt->doubts = (struct doubts){ lost_that_matter(analysis),
-					caveats__partial_scope(analysis->session),
-					caveats__misses_silent_frees(analysis->session) };
+	count_losses(analysis, &hunt->doubts);
+	hunt->doubts.partial = caveats__partial_scope(analysis->session);
+	hunt->doubts.silent_frees = caveats__misses_silent_frees(analysis->session);
 	if (books__has(books, ALLOCATOR_SLAB) && hunt->doubts.silent_frees &&
 	    !caveats__find(analysis->session, CAVEAT_SILENT))
 		strlist__add(&report->warnings,

@@ -83,12 +83,15 @@ static struct judgement at_face_value(const struct stock *stock, struct trend tr
 static char *doubt(const struct stock *stock, enum verdict verdict, const struct doubts *doubts)
 {
 	u64 unseen = stock->row->tally.unseen_frees + stock->unseen_earlier;
+	/* Skips take a small share of any code's frees, so they explain only a remainder. */
+	bool mostly_freed = stock->objects <= stock->row->tally.frees;
+	u64 lost = doubts->lost_events + (mostly_freed ? doubts->skipped_events : 0);
 
 	if (doubts->partial)
 		return xstrdup("frees were recorded only for some tasks or CPUs");
-	if (doubts->lost_events >= stock->samples)
-		return xasprintf("the %llu lost event%s could include its frees",
-				 doubts->lost_events, text__plural(doubts->lost_events));
+	if (lost >= stock->samples)
+		return xasprintf("the %llu lost event%s could include its frees", lost,
+				 text__plural(lost));
 	/* Where the silent paths are recorded, an unseen free is a lone accident, not a sign of
 	 * more. */
 	if (unseen && (doubts->silent_frees || unseen >= stock->objects / 10))

@@ -17,8 +17,9 @@ enum verdict {
 /* What the recording may have missed. */
 struct doubts {
 	u64 lost_events;
-	bool partial;	   /* frees were recorded only for some tasks or CPUs */
-	bool silent_frees; /* frees in bulk and by kfree_rcu were not recorded */
+	u64 skipped_events; /* lost one at a time, as interrupts met a running BPF program */
+	bool partial;	    /* frees were recorded only for some tasks or CPUs */
+	bool silent_frees;  /* frees in bulk and by kfree_rcu were not recorded */
 };
 
 struct judgement {
