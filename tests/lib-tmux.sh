@@ -13,9 +13,17 @@ own_tmux() {
 # terminal's settings from before and after it are in stty.before and stty.after.
 open_screen() {
 	rm -f status tmux.socket
-	test_when_finished "own_tmux kill-server 2>/dev/null || :"
+	test_when_finished close_screen
 	LC_ALL=C.UTF-8 own_tmux new-session -d -x 80 -y 24 bash -c \
 		"trap : INT; stty -g >stty.before; $1; s=\$?; stty -g >stty.after; echo \$s >status; sleep 60"
+}
+
+# The program goes first: LeakSanitizer can hang if its terminal goes while it checks.
+close_screen() {
+	if [ ! -s status ] && press C-c 2>/dev/null; then
+		eventually test -s status
+	fi
+	own_tmux kill-server 2>/dev/null || :
 }
 
 press() {
