@@ -3,7 +3,9 @@
 
 KERNELS ?= 6.1 6.12
 VM_T ?= $(sort $(wildcard tests/vm/*.t))
-VM_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kmperf
+USER_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kmperf
+# Neither make's targets nor the kernel's build can have a space in their path.
+VM_CACHE ?= $(if $(word 2,$(USER_CACHE)),$(BUILD)/kernels,$(USER_CACHE))
 VM_PACKAGES := qemu-system-x86 busybox-static cpio xz-utils gcc-12
 VM_MODULE_SOURCES := $(wildcard tests/vm/modules/*)
 
@@ -35,6 +37,6 @@ $(LINT)/tests/vm/modules/%.c.tidy: $(BUILD)/vm/$(VM_LINTED)/Module.symvers .clan
 
 test-vm: $(PROGRAM) small $(BUILD)/tests/bench/churn $(KERNELS:%=$(BUILD)/vm/%/Module.symvers)
 	@for series in $(KERNELS); do echo "== Linux $$series"; \
-		KMPERF_BUILD=$(dir $(PROGRAM)) KMPERF_OBJECTS=$(BUILD) KMPERF_KERNEL=$(VM_CACHE)/$$series \
-			prove --exec bash $(PROVE_FLAGS) $(VM_T) || exit; \
+		KMPERF_BUILD=$(dir $(PROGRAM)) KMPERF_OBJECTS=$(BUILD) \
+			KMPERF_KERNEL=$(abspath $(VM_CACHE))/$$series prove --exec bash $(PROVE_FLAGS) $(VM_T) || exit; \
 	done
