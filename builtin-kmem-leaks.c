@@ -12,6 +12,8 @@
 #include "util/views/leaks.h"
 #include "util/views/suppressions.h"
 
+#include <sys/stat.h>
+
 #define EXIT_LEAKS 3
 #define EXIT_OPEN 4
 #define DEFAULT_SETTLE (2 * NSEC_PER_SEC)
@@ -80,6 +82,14 @@ static void parse_recording(struct leaks_command *command, int key, char *arg,
 	}
 }
 
+/* A lone word that names a folder or a file of data, as `kmem report` would take it. */
+static bool looks_like_input(char *const *words)
+{
+	struct stat st;
+
+	return !words[1] && !stat(words[0], &st) && (S_ISDIR(st.st_mode) || access(words[0], X_OK));
+}
+
 static void check_options(struct leaks_command *command, const struct argp_state *state)
 {
 	const struct kmem_choice *choice = &command->choice;
@@ -135,6 +145,8 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 		return 0;
 	case ARGP_KEY_ARG:
 		command->plan.command = cli__rest(state);
+		if (!state->quoted && looks_like_input(command->plan.command))
+			cli__misuse(state, "put -i before '%s' to read it, or -- to run it", arg);
 		return 0;
 	case ARGP_KEY_END:
 		check_options(command, state);

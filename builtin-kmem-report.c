@@ -40,7 +40,9 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 	case ARGP_KEY_END:
 		command->snapshot.allocators = command->query.allocators;
 		query_options__serve(&command->query, &command->print, state);
-		if (command->inputs_wanted == 2 && (command->nr_paths != 2 || command->input.path))
+		if (command->inputs_wanted == 2 && command->input.path)
+			cli__misuse(state, "name two inputs without -i, the earlier one first");
+		if (command->inputs_wanted == 2 && command->nr_paths != 2)
 			cli__misuse(state, "name two inputs, the earlier one first");
 
 		if (command->nr_paths == 2 && !strcmp(command->paths[0], "-") &&

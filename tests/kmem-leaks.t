@@ -253,6 +253,13 @@ test_expect_success 'options that need a command, or exclude one, are misuse' '
 	fails_with 2 "not both" kmperf kmem leaks -i perf.data -- true
 '
 
+test_expect_success 'a recording that is named without -i is not run' '
+	touch named.data && mkdir named &&
+	fails_with 2 "put -i before .named.data" kmperf kmem leaks named.data &&
+	fails_with 2 "put -i before .named" kmperf kmem leaks named &&
+	fails_with 2 "not both" kmperf kmem leaks -i named.data -- named
+'
+
 test_expect_success LIVE 'a command is recorded, repeated and judged in one step' '
 	mkdir scratch &&
 	TMPDIR=$PWD/scratch kmperf kmem leaks --format json --settle 0.1 --repeat 3 \
