@@ -63,6 +63,7 @@ test_expect_success 'only a steady rise is growing, and it ranks first' '
 
 test_expect_success '--fail-above, --min-age, --filter and --top' '
 	test_expect_code 3 leaks --fail-above 6399 --top 1 &&
+	test_expect_code 4 leaks --fail-above 6400 --time 9000, &&
 	leaks --fail-above 6400 &&
 	leaks --fail-above 0 --filter "function!=steady*" &&
 	leaks --min-age 900ms --filter function=steady_leak &&

@@ -286,6 +286,7 @@ static int hunt__run(struct hunt *hunt, struct report *report, struct leaks_outc
 		charts__plan(&hunt->charts, books);
 	if (books__run(books, err))
 		return -1;
+	outcome->blind = !books->allocators && !books->ledgers[ALLOCATOR_SLAB].sample_size;
 	vec__for_each(filter, &hunt->options->query->filters)
 		outcome->blind |= is_blind(filter, &analysis->session->kernel, &books->urgent);
 	books__describe(books, report);

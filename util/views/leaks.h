@@ -12,7 +12,8 @@ struct leaks_options {
 
 struct leaks_outcome {
 	u64 totals[NR_VERDICTS]; /* the bytes of each verdict over every row, shown or not */
-	bool blind;		 /* a module that the filters ask for may have leaked unseen */
+	bool blind; /* there was no event, or a module that the filters ask for may have leaked
+		       unseen */
 };
 
 /* Runs the analysis. */
