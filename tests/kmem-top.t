@@ -149,7 +149,7 @@ test_expect_success LIVE,PARANOID_2 'without privilege, each live view says so o
 test_expect_success LIVE 'a closed pipe and SIGTERM end it quietly' '
 	{ kmperf kmem top -d 0.1 2>err; echo $? >status; } | head -n 1 >out &&
 	is "$(cat status)" 0 && lacks err "cannot write" &&
-	{ kmperf kmem top -d 0.1 >out & } && eventually test -s out && kill $! && wait $!
+	{ kmperf kmem top -d 0.1 >reports & } && eventually test -s reports && kill $! && wait $!
 '
 
 test_expect_success LIVE 'what a task holds outlasts a storm of tasks, and goes with its frees' '

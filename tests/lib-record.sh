@@ -29,7 +29,8 @@ perf_samples() {
 	perf report -i "${1:-perf.data}" --stats | awk '/SAMPLE events/ && !n { n = $3 } END { print n + 0 }'
 }
 
-# eventually COMMAND...: it succeeds within 20 seconds.
+# eventually COMMAND...: it succeeds within 20 seconds. To wait for a background job's output,
+# give it a file that does not exist yet: the job may truncate an old one only after the first try.
 eventually() {
 	for _ in $(seq 400); do
 		"$@" && return

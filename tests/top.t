@@ -69,7 +69,7 @@ test_expect_success LIVE 'without a terminal it prints at each refresh' '
 '
 
 test_expect_success LIVE 'a refresh leaves seven eighths of the samples, and -z none' '
-	mkfifo gate && cp "$(command -v bash)" counted &&
+	rm -f out && mkfifo gate && cp "$(command -v bash)" counted &&
 	for zero in "" -z; do
 		{ ./counted -c "read <gate; for i in {1..64}; do kill -0 \$\$; done; read <gate" & } &&
 		task=$! &&
