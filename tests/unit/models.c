@@ -10,17 +10,23 @@
 #include <cmocka.h>
 
 #define SEEDS 200
+#define MOST_CHUNKS 60
 
 static u32 below(u64 *state, u32 bound)
 {
 	return (u32)(hash__word(1, ++*state) >> 32) % bound;
 }
 
+struct spent {
+	struct chunk *chunks[MOST_CHUNKS];
+	size_t nr;
+};
+
 static void release(void *ctx, struct chunk *chunk)
 {
-	--*(size_t *)ctx;
-	chunk__exit(chunk);
-	free(chunk);
+	struct spent *spent = ctx;
+
+	spent->chunks[spent->nr++] = chunk;
 }
 
 struct delivery {
@@ -32,14 +38,17 @@ struct delivery {
 /* Each record is its serial number in the file, so sorted order means that (time, serial) rises. */
 static void drain(struct order *order, struct delivery *last)
 {
-	struct ordered item;
+	struct ordered items[7];
+	size_t taken;
 
-	while (order__next(order, &item)) {
-		u64 serial = load_u64(item.record, false);
+	while ((taken = order__take(order, items, ARRAY_SIZE(items)))) {
+		for (const struct ordered *item = items; item < items + taken; item++) {
+			u64 serial = load_u64(item->record, false);
 
-		assert_true(item.entry->time > last->time ||
-			    (item.entry->time == last->time && serial > last->serial));
-		*last = (struct delivery){ item.entry->time, serial, last->count + 1 };
+			assert_true(item->time > last->time ||
+				    (item->time == last->time && serial > last->serial));
+			*last = (struct delivery){ item->time, serial, last->count + 1 };
+		}
 	}
 }
 
@@ -48,12 +57,13 @@ static void merge_equals_a_stable_sort(void **unused UNUSED)
 	for (u64 seed = 0; seed < SEEDS; seed++) {
 		u64 state = seed << 32, serial = 0, floor = 1;
 		size_t held = 0;
+		struct spent spent = { 0 };
 		struct order order = { .lag = below(&state, 300),
 				       .release = release,
-				       .ctx = &held };
+				       .ctx = &spent };
 		struct delivery last = { 0 };
 
-		for (u32 chunks = below(&state, 60); chunks; chunks--) {
+		for (u32 chunks = below(&state, MOST_CHUNKS); chunks; chunks--) {
 			struct chunk *chunk = xcalloc(1, sizeof(*chunk));
 
 			for (u32 left = below(&state, 30); left; left--) {
@@ -70,8 +80,12 @@ static void merge_equals_a_stable_sort(void **unused UNUSED)
 		order__flush(&order);
 		drain(&order, &last);
 		assert_int_equal(last.count, serial);
+		assert_int_equal(spent.nr, held);
 		order__exit(&order);
-		assert_int_equal(held, 0);
+		for (size_t i = 0; i < spent.nr; i++) {
+			chunk__exit(spent.chunks[i]);
+			free(spent.chunks[i]);
+		}
 	}
 }
 

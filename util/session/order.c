@@ -4,16 +4,55 @@
 #define STREAM_SHIFT 48
 #define RUN_WEIGHT (sizeof(struct run) + sizeof(struct run_head))
 
+#define PREFETCH_ENTRIES 24
+
+struct held_chunk {
+	struct chunk *chunk;
+	struct run *runs;
+	size_t runs_left;
+};
+
+struct run {
+	u64 rank; /* stream, then arrival */
+	const struct chunk_entry *next;
+	const struct chunk_entry *end;
+	const u8 *data;
+	u64 file_offset;
+	struct held_chunk *held;
+};
+
+static inline bool run_head__before(struct run_head a, struct run_head b)
+{
+	return unlikely(a.time == b.time) ? a.run->rank < b.run->rank : a.time < b.time;
+}
+
+/* Puts `head` in place of the first. */
+static inline void sink(struct run_head *heap, size_t nr, struct run_head head)
+{
+	size_t at = 0;
+
+	for (size_t child = 1; child < nr; at = child, child = 2 * at + 1) {
+		child += child + 1 < nr && run_head__before(heap[child + 1], heap[child]);
+		if (!run_head__before(heap[child], head))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = head;
+}
+
 static u64 weight(const struct chunk *chunk)
 {
 	return chunk->data.nr + chunk->entries.nr * sizeof(*chunk->entries.at);
 }
 
-static void release_spent(struct order *order)
+static void end_run(struct order *order)
 {
-	struct held_chunk *held = steal(order->spent);
+	struct held_chunk *held = order->heap.at->run->held;
 
-	if (!held)
+	order->heap.nr--;
+	sink(order->heap.at, order->heap.nr, order->heap.at[order->heap.nr]);
+	order->held -= RUN_WEIGHT;
+	if (--held->runs_left)
 		return;
 	order->held -= weight(held->chunk);
 	order->release(order->ctx, held->chunk);
@@ -21,25 +60,10 @@ static void release_spent(struct order *order)
 	free(held);
 }
 
-/* The run's last record is still to be used, so its chunk is released one turn later. */
-void order__end_run(struct order *order)
-{
-	struct held_chunk *held = order->heap.at->run->held;
-
-	order->heap.nr--;
-	order__sink(order, order->heap.at[order->heap.nr]);
-	order->held -= RUN_WEIGHT;
-	if (--held->runs_left)
-		return;
-	release_spent(order);
-	order->spent = held;
-}
-
 void order__exit(struct order *order)
 {
 	while (order->heap.nr)
-		order__end_run(order);
-	release_spent(order);
+		end_run(order);
 	vec__exit(&order->heap);
 	vec__exit(&order->promises);
 }
@@ -64,7 +88,8 @@ static void find_runs(struct order *order, struct held_chunk *held)
 
 	while (entry < end) {
 		struct run run = { (u64)chunk->stream << STREAM_SHIFT | order->arrivals++, entry,
-				   .data = chunk->data.at, .held = held };
+				   .data = chunk->data.at, .file_offset = chunk->file_offset,
+				   .held = held };
 
 		while (++entry < end && entry->time >= entry[-1].time)
 			;
@@ -129,4 +154,26 @@ void order__relieve(struct order *order)
 	vec__sort(&order->heap, compare_runs);
 	if (order->heap.nr)
 		order->limit = order->heap.at[order->heap.nr / 2].run->end[-1].time;
+}
+
+size_t order__take(struct order *order, struct ordered *out, size_t room)
+{
+	struct run_head *heap = order->heap.at;
+	size_t taken = 0;
+
+	while (taken < room && order->heap.nr && heap->time <= order->limit) {
+		struct run *run = heap->run;
+		const struct chunk_entry *entry = run->next++;
+
+		out[taken++] = (struct ordered){ run->data + entry->offset, entry->time,
+						 run->file_offset + entry->offset, entry->evsel,
+						 entry->is_sample };
+		__builtin_prefetch(
+			(const void *)((uintptr_t)entry + PREFETCH_ENTRIES * sizeof(*entry)));
+		if (unlikely(run->next == run->end))
+			end_run(order);
+		else
+			sink(heap, order->heap.nr, (struct run_head){ run->next->time, run });
+	}
+	return taken;
 }

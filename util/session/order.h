@@ -7,22 +7,7 @@
 
 #include "util/event/source.h"
 
-#define ORDER_PREFETCH 1536 /* bytes */
-#define ORDER_AHEAD 4	    /* records */
-
-struct held_chunk {
-	struct chunk *chunk;
-	struct run *runs;
-	size_t runs_left;
-};
-
-struct run {
-	u64 rank; /* stream, then arrival */
-	const struct chunk_entry *next;
-	const struct chunk_entry *end;
-	const u8 *data;
-	struct held_chunk *held;
-};
+struct run;
 
 /* Small, since these are what the heap moves. */
 struct run_head {
@@ -43,7 +28,7 @@ struct order {
 	u64 added;
 	u64 lag; /* bytes that must follow a chunk before its `settled` is believed */
 	VEC(struct promise) promises;
-	struct held_chunk *spent;
+	/* Called as the chunk's last record is taken, so before that has been used. */
 	void (*release)(void *ctx, struct chunk *chunk);
 	void *ctx;
 };
@@ -58,51 +43,12 @@ void order__flush(struct order *order);
 void order__relieve(struct order *order);
 
 struct ordered {
-	const struct chunk_entry *entry;
 	const u8 *record;
-	const struct held_chunk *from;
-	const struct chunk_entry *ahead; /* a little later in the same chunk; may be NULL */
+	u64 time;
+	u64 file_offset; /* for messages */
+	u16 evsel;
+	bool is_sample;
 };
 
-void order__end_run(struct order *order);
-
-static inline bool run_head__before(struct run_head a, struct run_head b)
-{
-	return unlikely(a.time == b.time) ? a.run->rank < b.run->rank : a.time < b.time;
-}
-
-static inline void order__sink(struct order *order, struct run_head head)
-{
-	struct run_head *heap = order->heap.at;
-	size_t at = 0, nr = order->heap.nr;
-
-	for (size_t child = 1; child < nr; at = child, child = 2 * at + 1) {
-		child += child + 1 < nr && run_head__before(heap[child + 1], heap[child]);
-		if (!run_head__before(heap[child], head))
-			break;
-		heap[at] = heap[child];
-	}
-	heap[at] = head;
-}
-
-/* The next record that may go, which stays valid until the next call. */
-static inline bool order__next(struct order *order, struct ordered *out)
-{
-	struct run *run;
-
-	if (unlikely(!order->heap.nr || order->heap.at->time > order->limit))
-		return false;
-	run = order->heap.at->run;
-	*out = (struct ordered){ run->next, run->data + run->next->offset, run->held,
-				 run->end - run->next > ORDER_AHEAD ? run->next + ORDER_AHEAD
-								    : NULL };
-	/* Another core read these bytes, megabytes ago. */
-	__builtin_prefetch((const void *)((uintptr_t)out->record + ORDER_PREFETCH), 0, 0);
-	__builtin_prefetch((const void *)((uintptr_t)out->record + ORDER_PREFETCH + 64), 0, 0);
-	__builtin_prefetch((const void *)((uintptr_t)run->next + ORDER_PREFETCH / 4), 0, 0);
-	if (unlikely(++run->next == run->end))
-		order__end_run(order);
-	else
-		order__sink(order, (struct run_head){ run->next->time, run });
-	return true;
-}
+/* Takes the next records that may go, and returns how many: less than `room` if that is all. */
+size_t order__take(struct order *order, struct ordered *out, size_t room);

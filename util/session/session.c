@@ -3,12 +3,10 @@
 
 #include "util/session/binding.h"
 #include "util/session/feed.h"
-#include "util/session/order.h"
 
-/* Rounds promise too much now and then, so each is believed only this much later. */
-#define ORDER_LAG (4 * MIB)
-/* What may wait to be ordered, beyond three times the bytes taken from the file. */
-#define ORDER_MEMORY (256 * MIB)
+/* How many records ahead a record is fetched, and then what its handler will look up. */
+#define RECORD_AHEAD 24
+#define LOOKUP_AHEAD 8
 
 #define MAX_CAVEATS 100
 
@@ -46,35 +44,33 @@ void session__delete(struct session *session)
 static int note_damage(struct session *session, const struct ordered *item)
 {
 	if (!session->coverage.damaged++)
-		session->coverage.first_damaged =
-			item->from->chunk->file_offset + item->entry->offset;
+		session->coverage.first_damaged = item->file_offset;
 	return 0;
 }
 
 static inline int deliver_sample(struct session *session, const struct ordered *item, bool swap,
 				 struct error *err)
 {
-	const struct chunk_entry *entry = item->entry;
 	const struct time_range *range = &session->options->time;
 	const struct binding *binding;
 	struct sample sample;
 
-	if (unlikely(entry->time < range->start || entry->time > range->end))
+	if (unlikely(item->time < range->start || item->time > range->end))
 		return 0;
 	session->coverage.samples++;
-	if (unlikely(entry->evsel == NO_EVSEL ||
-		     !sample__parse(&sample, session->source->evlist.at[entry->evsel], item->record,
+	if (unlikely(item->evsel == NO_EVSEL ||
+		     !sample__parse(&sample, session->source->evlist.at[item->evsel], item->record,
 				    swap)))
 		return note_damage(session, item);
 	if (unlikely(!session->first_time))
-		session->first_time = entry->time;
-	if (unlikely(entry->time < session->last_time))
-		session->coverage.late += entry->time != 0;
+		session->first_time = item->time;
+	if (unlikely(item->time < session->last_time))
+		session->coverage.late += item->time != 0;
 	else
-		session->last_time = entry->time;
+		session->last_time = item->time;
 	if (session->observer.time)
-		session->observer.time(session->observer.ctx, entry->time);
-	binding = &session->bindings[entry->evsel];
+		session->observer.time(session->observer.ctx, item->time);
+	binding = &session->bindings[item->evsel];
 	if (binding->fn && unlikely(sample.raw_size < binding->payload_size ||
 				    !binding->fn(binding->ctx, &sample, binding->fields)))
 		note_damage(session, item);
@@ -180,14 +176,17 @@ static __attribute__((noinline)) int replay(struct session *session, const struc
 		if (!at || size < RECORD_HEADER_SIZE)
 			return note_damage(session, item);
 		entry = source__classify(session->source, at);
-		entry.offset = item->entry->offset;
+
 		if (!entry.is_sample || entry.evsel == NO_EVSEL ||
 		    !sample__parse(&sample, session->source->evlist.at[entry.evsel], at, swap))
 			return note_damage(session, item);
 		task = tasks__get(&session->tasks, sample.pid, sample.tid);
 		now = task->comm;
 		task->comm = *name ? interner__text(&session->tasks.names, name) : now;
-		if (deliver_sample(session, &(struct ordered){ &entry, at, item->from }, swap, err))
+		if (deliver_sample(session,
+				   &(struct ordered){ at, entry.time, item->file_offset,
+						      entry.evsel, true },
+				   swap, err))
 			return -1;
 		task->comm = now;
 	}
@@ -198,12 +197,12 @@ static int deliver_other(struct session *session, const struct ordered *item, st
 {
 	const struct source *source = session->source;
 	struct record record = record__at(item->record, source->swap);
-	u16 evsel = item->entry->evsel;
+	u16 evsel = item->evsel;
 	struct sample trailer;
 
 	sample__parse_trailer(&trailer, evsel == NO_EVSEL ? NULL : source->evlist.at[evsel],
 			      &record);
-	trailer.time = item->entry->time;
+	trailer.time = item->time;
 	if (!apply(session, record))
 		note_damage(session, item);
 	if (session->replay_due && replay(session, item, err))
@@ -218,44 +217,44 @@ static int deliver_other(struct session *session, const struct ordered *item, st
 static inline void look_ahead(const struct session *session, const struct ordered *item, bool swap)
 {
 	const struct binding *binding;
-	const u8 *record;
 
-	if (!item->ahead || !item->ahead->is_sample || item->ahead->evsel == NO_EVSEL)
+	if (!item->is_sample || item->evsel == NO_EVSEL)
 		return;
-	binding = &session->bindings[item->ahead->evsel];
-	record = item->record - item->entry->offset + item->ahead->offset;
+	binding = &session->bindings[item->evsel];
 	if (binding->payload_at &&
-	    binding->payload_at + binding->payload_size <= record__at(record, swap).size)
-		binding->expect(
-			binding->ctx,
-			field_reader__get(binding->fields, record + binding->payload_at, swap));
+	    binding->payload_at + binding->payload_size <= record__at(item->record, swap).size)
+		binding->expect(binding->ctx,
+				field_reader__get(binding->fields,
+						  item->record + binding->payload_at, swap));
 }
 
 /* Inlined once for each byte order, so that no load tests for it. */
-static ALWAYS_INLINE int drain_as(struct session *session, struct order *order, bool swap,
+static ALWAYS_INLINE int drain_as(struct session *session, const struct batch *batch, bool swap,
 				  struct error *err)
 {
-	struct ordered item;
+	const struct ordered *item = batch->records, *end = item + batch->nr;
 
-	while (order__next(order, &item)) {
-		look_ahead(session, &item, swap);
-		if (likely(item.entry->is_sample) ? deliver_sample(session, &item, swap, err)
-						  : deliver_other(session, &item, err))
+	for (; item < end; item++) {
+		if (likely(end - item > RECORD_AHEAD)) {
+			/* Another core read these bytes, megabytes ago. */
+			uintptr_t coming = (uintptr_t)item[RECORD_AHEAD].record;
+
+			__builtin_prefetch((const void *)(coming + 64));
+			__builtin_prefetch((const void *)(coming + 128));
+			look_ahead(session, &item[LOOKUP_AHEAD], swap);
+		}
+		if (likely(item->is_sample) ? deliver_sample(session, item, swap, err)
+					    : deliver_other(session, item, err))
 			return -1;
 	}
 	return 0;
 }
 
-static __attribute__((flatten)) int drain(struct session *session, struct order *order,
+static __attribute__((flatten)) int drain(struct session *session, const struct batch *batch,
 					  struct error *err)
 {
-	return session->source->swap ? drain_as(session, order, true, err)
-				     : drain_as(session, order, false, err);
-}
-
-static void recycle(void *feed, struct chunk *chunk)
-{
-	feed__recycle(feed, chunk);
+	return session->source->swap ? drain_as(session, batch, true, err)
+				     : drain_as(session, batch, false, err);
 }
 
 static void show_progress(const struct session *session, u64 done)
@@ -269,24 +268,16 @@ static void show_progress(const struct session *session, u64 done)
 static int pump(struct session *session, struct error *err)
 {
 	AUTO(feed__delete_p) struct feed *feed = feed__new(session->source);
-	AUTO(order__exit)
-	struct order order = { .lag = ORDER_LAG, .release = recycle, .ctx = feed };
-	struct chunk *chunk;
+	const struct batch *batch;
 	int got;
 
-	while ((got = feed__next(feed, &chunk, err)) > 0) {
-		u64 taken = chunk->taken;
-
-		order__add(&order, chunk);
-		if (order.held > ORDER_MEMORY + 3 * taken)
-			order__relieve(&order);
-		if (drain(session, &order, err))
+	while ((got = feed__next(feed, &batch, err)) > 0) {
+		if (drain(session, batch, err))
 			return -1;
-		session->settled = order.limit;
-		show_progress(session, taken);
+		session->settled = batch->settled;
+		show_progress(session, batch->taken);
 	}
-	order__flush(&order);
-	return got ? -1 : drain(session, &order, err);
+	return got;
 }
 
 int session__run(struct session *session, struct error *err)
