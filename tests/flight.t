@@ -32,7 +32,9 @@ dumped() {
 
 # switch: returns once the piece is finished.
 switch() {
-	kill -USR2 "$recorder" && eventually dumped $(($(grep -c Dump err) + 1))
+	local due=$(($(grep -c Dump err) + 1))
+
+	kill -USR2 "$recorder" && eventually dumped $due
 }
 
 # hold: a task "keeper" takes 300 eventfds and 100 pages, and keeps them until `let_go`.
@@ -243,11 +245,42 @@ test_expect_success LIVE 'a pause in a kmem recording is a stated gap' '
 '
 
 test_expect_success LIVE '-D leaves out the start, and descriptors take commands' '
-	fails_with 5 "Events enabled" kmperf record -D 1000 -e syscalls:sys_enter_pipe2,syscalls:sys_enter_pipe -- sh -c "
-		$CHURN 3 .; until grep -q enabled err; do sleep 0.1; done; $CHURN 20 .; exit 5" &&
-	kmperf script -F comm >out && is "$(grep -c churn out)" 20 &&
+	fails_with 5 "Events enabled" kmperf record -D 1000 -e syscalls:sys_enter_getppid -- "$PYTHON" -c "
+import os, time
+if \"enabled\" not in open(\"err\").read():
+    os.getppid()
+while \"enabled\" not in open(\"err\").read():
+    time.sleep(0.05)
+for _ in range(20):
+    os.getppid()
+exit(5)" &&
+	is "$(calls perf.data)" 20 &&
 	printf "ping\0ping\r\nstop" | kmperf record -e cpu-clock --control fd:0,3 3>acks &&
 	is "$(wc -c <acks)" 15
+'
+
+# Opening and closing other tracepoints makes forks wait, so that one is likely to span the switch.
+test_expect_success LIVE 'a task that is forked during the switch is switched too' '
+	cat >forks.py <<-\EOF &&
+	import os, time
+	gate, opener = os.pipe()
+	children = 0
+	while "enabled" not in open("err").read():
+	    if not os.fork():
+	        os.close(opener)
+	        os.read(gate, 1)
+	        os.getppid()
+	        os._exit(0)
+	    children += 1
+	time.sleep(2)
+	os.close(opener)
+	for _ in range(children):
+	    os.wait()
+	print(children)
+	EOF
+	: >err && { kmperf record -q -o /dev/null -e "kmem:*" true & } &&
+	kmperf record -D 300 -e syscalls:sys_enter_getppid -- bash -c "$PYTHON forks.py >out; :" 2>err &&
+	wait $! && kmperf script -F comm >comms && is "$(grep -c python comms)" "$(cat out)"
 '
 
 test_expect_success LIVE 'a condition dumps once, with a snapshot beside the piece' '

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/live/live-event.h"
 
+#include "util/base/clock.h"
 #include "util/data/write-record.h"
 #include "util/live/perf-event.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>
 
+#define REPEAT_FOR (2 * NSEC_PER_SEC)
+#define REPEAT_EVERY (100 * NSEC_PER_MSEC)
 #define DEFAULT_FREQUENCY 4000
 
 static const struct event_spec tracker_spec = { (char *)"dummy:u", .type = PERF_TYPE_SOFTWARE,
@@ -176,16 +179,34 @@ void live_event__exit(struct live_event *event)
 	free(steal(event->name));
 }
 
-void live_event__enable(const struct live_event *event)
+void live_event__enable(struct live_event *event)
 {
 	if (!event->attr.enable_on_exec)
 		live_event__switch(event, true);
 }
 
-void live_event__switch(const struct live_event *event, bool on)
+static void send_switch(const struct live_event *event)
 {
 	vec__for_each(opened, &event->fds)
-		ioctl(opened->fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+		ioctl(opened->fd, event->on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+}
+
+void live_event__switch(struct live_event *event, bool on)
+{
+	event->on = on;
+	send_switch(event);
+	event->switched = clock__nsec(LIVE_CLOCK);
+}
+
+void live_event__repeat_switch(struct live_event *event)
+{
+	u64 switched = event->switched, now = clock__nsec(LIVE_CLOCK);
+
+	if (!event->attr.inherit || !switched || event->repeated > switched + REPEAT_FOR ||
+	    now < event->repeated + REPEAT_EVERY)
+		return;
+	send_switch(event);
+	event->repeated = now;
 }
 
 void live_event__index(const struct live_event *event, struct buffer *out)

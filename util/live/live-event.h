@@ -31,7 +31,10 @@ struct live_event {
 	const struct event_spec *spec;
 	struct perf_event_attr attr;
 	VEC(struct event_fd) fds;
-	VEC(u64) ids; /* one for each of fds */
+	VEC(u64) ids;	      /* one for each of fds */
+	_Atomic bool on;      /* atomic, since a screen switches it while the recorder runs */
+	_Atomic u64 switched; /* when; 0 if never */
+	u64 repeated;
 };
 
 /*
@@ -51,8 +54,13 @@ int live_event__open(struct live_event *event, const struct event_spec *spec,
 void live_event__exit(struct live_event *event);
 
 /* An event that starts with its task's exec is left to do so. */
-void live_event__enable(const struct live_event *event);
-void live_event__switch(const struct live_event *event, bool on);
+void live_event__enable(struct live_event *event);
+void live_event__switch(struct live_event *event, bool on);
+/*
+ * The kernel's switch misses a task that is being forked at that moment: it keeps the old state,
+ * and hands it to its children. So for a short while this repeats the switch. Call it often.
+ */
+void live_event__repeat_switch(struct live_event *event);
 /* Appends ID_INDEX records, which tell a reader what was covered. */
 void live_event__index(const struct live_event *event, struct buffer *out);
 /* Appends a LOST_SAMPLES record for each descriptor that has lost more, and returns their sum. */

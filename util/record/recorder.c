@@ -109,6 +109,8 @@ bool recorder__step(struct recorder *rec)
 		return false;
 	if (rec->waiting && elapsed(rec) >= rec->plan->delay)
 		recorder__switch_events(rec, "", true);
+	vec__for_each(event, &rec->capture.events)
+		live_event__repeat_switch(event);
 	rec->outlived = !alive || !time_left(rec) || !recorder__obey(rec);
 	if (rec->outlived)
 		return false;
