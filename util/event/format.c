@@ -135,7 +135,8 @@ int field_reader__init(struct field_reader *reader, const struct format *format,
 				  format->system, format->name, spec->name);
 	unused_bits = 64 - 8 * field->size;
 	reader->offset = field->offset;
-	reader->shift = HOST_BIG_ENDIAN != swap ? unused_bits : 0;
+	reader->shift = HOST_BIG_ENDIAN != swap ? (u8)unused_bits : 0;
+	reader->is_plain = !unused_bits && !swap;
 	reader->mask = UINT64_MAX >> unused_bits;
 	reader->sign = field->is_signed || spec->force_signed ? BIT(63 - unused_bits) : 0;
 	reader->bias = -reader->sign;

@@ -55,7 +55,8 @@ struct field_spec {
 /* A spec compiled against a format, so that reading takes no branch. */
 struct field_reader {
 	u32 offset;
-	u32 shift;
+	u8 shift;
+	bool is_plain; /* 8 bytes in this machine's order, as addresses and sizes mostly are */
 	u64 mask;
 	u64 sign;
 	u64 bias;
@@ -69,7 +70,10 @@ int field_reader__init(struct field_reader *reader, const struct format *format,
 /* Loads 8 bytes whatever the width: see CHUNK_SLACK. */
 static inline u64 field_reader__get(const struct field_reader *reader, const u8 *payload, bool swap)
 {
-	u64 bits = (load_u64(payload + reader->offset, swap) >> reader->shift) & reader->mask;
+	u64 bits;
 
+	if (likely(reader->is_plain))
+		return load_u64(payload + reader->offset, false);
+	bits = (load_u64(payload + reader->offset, swap) >> reader->shift) & reader->mask;
 	return (bits ^ reader->sign) + reader->bias;
 }

@@ -174,15 +174,22 @@ struct charge {
 	u64 time;
 };
 
+/* Lets the compiler see a weight of 1, which needs no multiplying and has no variance. */
+static inline struct site site__unweighted(struct site site)
+{
+	site.weight = 1;
+	return site;
+}
+
 /* Of the estimate, for each byte that one sample holds. */
 static inline double site__variance(struct site site)
 {
 	return (double)site.weight * (double)(site.weight - 1) * (double)site.size;
 }
 
-static inline void ledger__charge(struct ledger *ledger, struct charge charge)
+static ALWAYS_INLINE void ledger__charge_as(struct ledger *ledger, struct charge charge,
+					    struct site site)
 {
-	struct site site = ledger->sites.at[charge.site];
 	struct row **rows = ledger__rows(ledger, charge.site);
 	u64 peak = ledger->total.tally.peak, bytes = site.size * site.weight;
 
@@ -207,6 +214,16 @@ static inline void ledger__charge(struct ledger *ledger, struct charge charge)
 	}
 }
 
+static ALWAYS_INLINE void ledger__charge(struct ledger *ledger, struct charge charge)
+{
+	struct site site = ledger->sites.at[charge.site];
+
+	if (likely(site.weight == 1))
+		ledger__charge_as(ledger, charge, site__unweighted(site));
+	else
+		ledger__charge_as(ledger, charge, site);
+}
+
 struct release {
 	u32 site;
 	bool seen; /* by a free; otherwise proved by an allocation in its place */
@@ -216,9 +233,9 @@ struct release {
 	u64 lifetime;
 };
 
-static inline void ledger__release(struct ledger *ledger, struct release release)
+static ALWAYS_INLINE void ledger__release_as(struct ledger *ledger, struct release release,
+					     struct site site)
 {
-	struct site site = ledger->sites.at[release.site];
 	struct row **rows = ledger__rows(ledger, release.site);
 	u64 bytes = release.bytes * site.weight, count = release.last * site.weight;
 
@@ -241,4 +258,14 @@ static inline void ledger__release(struct ledger *ledger, struct release release
 			tally->unseen_frees += count;
 		}
 	}
+}
+
+static ALWAYS_INLINE void ledger__release(struct ledger *ledger, struct release release)
+{
+	struct site site = ledger->sites.at[release.site];
+
+	if (likely(site.weight == 1))
+		ledger__release_as(ledger, release, site__unweighted(site));
+	else
+		ledger__release_as(ledger, release, site);
 }

@@ -9,8 +9,7 @@
 #define ORDER_LAG (4 * MIB)
 /* What may wait to be ordered, beyond three times the bytes taken from the file. */
 #define ORDER_MEMORY (256 * MIB)
-/* A batch goes, full or not, after this much is read, so that progress shows and chunks are freed.
- */
+/* After this much a batch goes, full or not, so that progress shows and chunks are freed. */
 #define BATCH_BYTES MIB
 
 struct feed {

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reads a source and puts its records in time order, ahead of the consumer, on a thread of its own.
- */
+/* Reads a source and puts its records in time order, on a thread of its own. */
 #pragma once
 
 #include "util/session/order.h"

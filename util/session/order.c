@@ -170,6 +170,10 @@ size_t order__take(struct order *order, struct ordered *out, size_t room)
 						 entry->is_sample };
 		__builtin_prefetch(
 			(const void *)((uintptr_t)entry + PREFETCH_ENTRIES * sizeof(*entry)));
+		/* Another core read these slots last. */
+		__builtin_prefetch(
+			(const void *)((uintptr_t)(out + taken) + PREFETCH_ENTRIES * sizeof(*out)),
+			1);
 		if (unlikely(run->next == run->end))
 			end_run(order);
 		else
