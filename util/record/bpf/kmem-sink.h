@@ -9,7 +9,8 @@
 #include "util/record/bpf/kmem-shared.h"
 #include "util/record/bpf/prelude.h"
 
-#define FILTER_BITS 17
+#define COARSE_BITS 11
+#define FINE_BITS 17
 #define REGION_WORDS 8
 #define REGION_PAGES (64 * REGION_WORDS)
 #define MOST_REGIONS 16 /* of one block */
@@ -23,8 +24,12 @@ struct page {
 const volatile struct hook_settings settings SEC(".rodata.settings");
 struct hook_state state SEC(".data.state");
 
-/* How many picked objects hash to each slot. Nearly every free ends at this one load. */
-__u32 picked_filter[1 << FILTER_BITS];
+/*
+ * How many picked objects hash to each slot. Nearly every free ends at a zero here: in the first,
+ * which stays in the CPU's cache, or with thousands of objects picked, in the second.
+ */
+__u32 coarse_filter[1 << COARSE_BITS];
+__u32 fine_filter[1 << FINE_BITS];
 
 #define OUTPUT_MAP(name)                                                                           \
 	struct {                                                                                   \
@@ -122,10 +127,15 @@ static __always_inline bool is_picked(__u64 size)
 	return !(random * one_in >> 32);
 }
 
-static __always_inline __u32 *filter_slot(__u64 ptr)
+static __always_inline __u64 slot_of(__u64 ptr, int bits)
 {
-	return &picked_filter[(ptr * 0x9e3779b97f4a7c15ULL >> (64 - FILTER_BITS)) &
-			      ((1 << FILTER_BITS) - 1)];
+	return (ptr * 0x9e3779b97f4a7c15ULL >> (64 - bits)) & ((1 << bits) - 1);
+}
+
+static __always_inline void count_picked(__u64 ptr, int change)
+{
+	__sync_fetch_and_add(&coarse_filter[slot_of(ptr, COARSE_BITS)], change);
+	__sync_fetch_and_add(&fine_filter[slot_of(ptr, FINE_BITS)], change);
 }
 
 /* False if it cannot be followed to its free, and so must not be told of. */
@@ -138,7 +148,7 @@ static __always_inline bool remember_object(__u64 ptr)
 		return true;
 	result = (int)bpf_map_update_elem(&picked_objects, &ptr, &unused, BPF_NOEXIST);
 	if (!result)
-		__sync_fetch_and_add(filter_slot(ptr), 1);
+		count_picked(ptr, 1);
 	else if (result != -EEXIST)
 		count_lost(1);
 	return !result || result == -EEXIST;
@@ -148,9 +158,10 @@ static __always_inline bool forget_object(__u64 ptr)
 {
 	if (!settings.sample_size)
 		return ptr > ZERO_SIZE_PTR;
-	if (!*filter_slot(ptr) || bpf_map_delete_elem(&picked_objects, &ptr))
+	if (!coarse_filter[slot_of(ptr, COARSE_BITS)] || !fine_filter[slot_of(ptr, FINE_BITS)] ||
+	    bpf_map_delete_elem(&picked_objects, &ptr))
 		return false;
-	__sync_fetch_and_add(filter_slot(ptr), -1);
+	count_picked(ptr, -1);
 	return true;
 }
 
