@@ -28,6 +28,8 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 		state->child_inputs[2] = &command->snapshot;
 		state->child_inputs[3] = &command->print;
 		return 0;
+	case 'i':
+		cli__misuse(state, "name two inputs without -i, the earlier one first");
 	case ARGP_KEY_ARG:
 		if (command->inputs_wanted == 1 && !command->input.path) {
 			input__add_path(&command->input, arg, state);
@@ -40,11 +42,8 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 	case ARGP_KEY_END:
 		command->snapshot.allocators = command->query.allocators;
 		query_options__serve(&command->query, &command->print, state);
-		if (command->inputs_wanted == 2 && command->input.path)
-			cli__misuse(state, "name two inputs without -i, the earlier one first");
 		if (command->inputs_wanted == 2 && command->nr_paths != 2)
 			cli__misuse(state, "name two inputs, the earlier one first");
-
 		if (command->nr_paths == 2 && !strcmp(command->paths[0], "-") &&
 		    !strcmp(command->paths[1], "-"))
 			cli__misuse(state, "only one input can be standard input");
@@ -54,9 +53,17 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 	}
 }
 
-static const struct argp_child children[] = {
+static const struct argp_child report_children[] = {
 	{ &query_argp, 0, "What to show:", 1 },
 	{ &input_argp, 0, "Input:", 2 },
+	{ &snapshot_argp, 0, NULL, 3 },
+	{ &print_to_file_argp, 0, "Output:", 4 },
+	{ 0 },
+};
+
+static const struct argp_child diff_children[] = {
+	{ &query_argp, 0, "What to show:", 1 },
+	{ &reading_argp, 0, "Input:", 2 },
 	{ &snapshot_argp, 0, NULL, 3 },
 	{ &print_to_file_argp, 0, "Output:", 4 },
 	{ 0 },
@@ -136,7 +143,7 @@ int cmd_kmem_report(int argc, char **argv)
 		"  kmperf kmem report --by module,function --sort peak\n"
 		"  kmperf kmem report --filter cache=dentry --by comm,cgroup\n"
 		"  kmperf kmem report -i /sys/kernel/debug/page_owner --tree",
-		children,
+		report_children,
 	};
 
 	return parse_and_run(&argp, "kmperf kmem report", 1, argc, argv);
@@ -144,8 +151,10 @@ int cmd_kmem_report(int argc, char **argv)
 
 int cmd_kmem_diff(int argc, char **argv)
 {
+	static const struct argp_option mistaken[] = { { "input", 'i', "FILE", OPTION_HIDDEN },
+						       { 0 } };
 	static const struct argp argp = {
-		NULL,
+		mistaken,
 		parse_command,
 		"BEFORE AFTER",
 		"Show what grew between two recordings, or two snapshots of one kind. Rows match "
@@ -154,7 +163,7 @@ int cmd_kmem_diff(int argc, char **argv)
 		"input.\n\nExamples:\n"
 		"  kmperf kmem diff old.data new.data --by function\n"
 		"  kmperf kmem diff allocinfo-monday /proc/allocinfo --by line",
-		children,
+		diff_children,
 	};
 
 	return parse_and_run(&argp, "kmperf kmem diff", 2, argc, argv);

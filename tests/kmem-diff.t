@@ -98,6 +98,7 @@ test_expect_success 'only what both inputs have is compared' '
 
 test_expect_success 'it takes two inputs that can be read' '
 	fails_with 2 "name two inputs" compare old.data &&
+	fails_with 2 "without -i" compare -i old.data old.data &&
 	fails_with 2 "unexpected argument" compare old.data old.data old.data &&
 	fails_with 2 "only one input can be standard input" compare - - &&
 	fails_with 1 "missing.data" compare old.data missing.data

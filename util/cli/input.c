@@ -21,6 +21,7 @@ enum {
 	OPT_FORMATS_FROM
 };
 
+/* -i comes first, so that `reading_argp` can leave it out. */
 static const struct argp_option input_options[] = {
 	{ "input", 'i', "FILE", 0, "Read FILE (default: " DEFAULT_INPUT "); - is standard input" },
 	{ "time", OPT_TIME, "START,STOP", 0, "Use only events between these times, in seconds" },
@@ -99,6 +100,7 @@ static error_t parse_input(int key, char *arg, struct argp_state *state)
 }
 
 const struct argp input_argp = { input_options, parse_input };
+const struct argp reading_argp = { input_options + 1, parse_input };
 
 static void show_progress(void *ctx, u64 done, u64 total)
 {

@@ -21,6 +21,8 @@ struct input_options {
 
 /* A child parser, whose input is a zeroed struct input_options. */
 extern const struct argp input_argp;
+/* The same without -i, for a command that names its inputs in another way. */
+extern const struct argp reading_argp;
 
 /* What -i does: takes the path, and the further pieces that follow it as words of their own. */
 void input__add_path(struct input_options *options, const char *path, struct argp_state *state);
