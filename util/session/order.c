@@ -52,6 +52,7 @@ static void end_run(struct order *order)
 	order->heap.nr--;
 	sink(order->heap.at, order->heap.nr, order->heap.at[order->heap.nr]);
 	order->held -= RUN_WEIGHT;
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): no run of a freed chunk is in the heap. */
 	if (--held->runs_left)
 		return;
 	order->held -= weight(held->chunk);
