@@ -272,14 +272,19 @@ test_expect_success LIVE 'a task that is forked during the switch is switched to
 	        os.getppid()
 	        os._exit(0)
 	    children += 1
+	    open("forked", "w").close()
 	time.sleep(2)
 	os.close(opener)
 	for _ in range(children):
 	    os.wait()
 	print(children)
 	EOF
-	: >err && { kmperf record -q -o /dev/null -e "kmem:*" true & } &&
-	kmperf record -D 300 -e syscalls:sys_enter_getppid -- bash -c "$PYTHON forks.py >out; :" 2>err &&
+	: >err && mkfifo fork.fifo && {
+		eventually test -e forked && { kmperf record -q -o /dev/null -e "kmem:*" true & } &&
+		sleep 0.3 && echo enable >fork.fifo && wait $! &
+	} &&
+	kmperf record -D -1 --control fifo:fork.fifo -e syscalls:sys_enter_getppid -- \
+		bash -c "$PYTHON forks.py >out; :" 2>err &&
 	wait $! && kmperf script -F comm >comms && is "$(grep -c python comms)" "$(cat out)"
 '
 
