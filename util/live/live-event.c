@@ -206,7 +206,7 @@ void live_event__repeat_switch(struct live_event *event)
 	    now < event->repeated + REPEAT_EVERY)
 		return;
 	send_switch(event);
-	event->repeated = now;
+	event->repeated = clock__nsec(LIVE_CLOCK);
 }
 
 void live_event__index(const struct live_event *event, struct buffer *out)
