@@ -52,7 +52,7 @@ struct field_spec {
 	u64 absent;	   /* the value of an optional field that this kernel lacks */
 };
 
-/* A spec compiled against a format, so that reading takes no branch. */
+/* A spec compiled against a format, so that reading takes a load and at most a few operations. */
 struct field_reader {
 	u32 offset;
 	u8 shift;

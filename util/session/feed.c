@@ -3,14 +3,15 @@
 
 #include <pthread.h>
 
-#define BATCHES 8
+/* A live source fills one at each look, so these also ride out a consumer that stalls. */
+#define BATCHES 16
 #define SPARES 32
 /* Rounds promise too much now and then, so each is believed only this much later. */
 #define ORDER_LAG (4 * MIB)
 /* What may wait to be ordered, beyond three times the bytes taken from the file. */
 #define ORDER_MEMORY (256 * MIB)
 /* After this much a batch goes, full or not, so that progress shows and chunks are freed. */
-#define BATCH_BYTES MIB
+#define BATCH_BYTES (512 * KIB)
 
 struct feed {
 	struct source *source;

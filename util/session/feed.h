@@ -4,7 +4,7 @@
 
 #include "util/session/order.h"
 
-#define BATCH_RECORDS 4096
+#define BATCH_RECORDS 2048
 
 /* The next records in time order; perhaps none. */
 struct batch {

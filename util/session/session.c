@@ -176,7 +176,6 @@ static __attribute__((noinline)) int replay(struct session *session, const struc
 		if (!at || size < RECORD_HEADER_SIZE)
 			return note_damage(session, item);
 		entry = source__classify(session->source, at);
-
 		if (!entry.is_sample || entry.evsel == NO_EVSEL ||
 		    !sample__parse(&sample, session->source->evlist.at[entry.evsel], at, swap))
 			return note_damage(session, item);
