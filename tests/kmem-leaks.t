@@ -112,6 +112,24 @@ test_expect_success 'the wait for frees to settle does not hide growth' '
 	verdicts_are slab "[[\"steady_leak\", \"growing\", 6400]]"
 '
 
+test_expect_success 'quiet time that the recorder marked counts, at either end' '
+	{ shapes && echo "note kind=16 time=10.0 text="; } | generate &&
+	leaks --filter function=steady_leak --fail-above 0 &&
+	json_has out . "{duration_ns: 9000000000, slab: {rows: [{verdict: \"held\", age_ns: 9000000000}]}}" &&
+	test_expect_code 3 leaks --filter function=steady_leak --fail-above 0 --time ,2.1 &&
+	json_is out .duration_ns 1100000000 &&
+	{ echo "note kind=16 time=0.001 text=" && shapes; } | generate &&
+	leaks --filter function=steady_leak --fail-above 0 &&
+	json_is out .start_ns 1000000
+'
+
+test_expect_success 'a few samples claim no shape' '
+	{ echo "note kind=10 time=0 text=\"\\x00\\x00\\x10\\x00\\x00\\x00\\x00\\x00\"" &&
+		echo "kmalloc ptr=0x1000 site=a repeat=2 step=32"; } | generate &&
+	leaks && json_is out ".slab.rows[0] | [.outstanding_bytes, .reason]" \
+		"[2097152, \"it has too few samples to tell whether it grows\"]"
+'
+
 test_expect_success 'losses make uncertain only the rows that they could explain' '
 	{ shapes && echo "lost count=35"; } | generate --kernel 6.18 &&
 	test_expect_code 4 leaks --fail-above 6400 &&

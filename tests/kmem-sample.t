@@ -114,4 +114,10 @@ test_expect_success 'a size that makes no sense is misuse' '
 	fails_with 2 "--sample" kmperf kmem record --sample 1M --cache dentry true
 '
 
+test_expect_success BPF 'live: a recording lasts while its events are on, however few come' '
+	kmperf kmem record -o sparse --sample 1G -D 300ms -- sh -c "
+		until grep -q enabled err; do sleep 0.05; done; sleep 0.5" 2>err &&
+	kmperf kmem leaks -i sparse --format json >out && json_is out ".duration_ns >= 5e8" true
+'
+
 test_done

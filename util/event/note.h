@@ -31,6 +31,7 @@ enum note_kind {
 		14,	/* earlier samples, each after NOTE_NAME_SIZE bytes of its task's name */
 	NOTE_PAST = 15, /* before the piece: u64 lost, u64 skipped, then u64 pairs of call site and
 			   unseen frees */
+	NOTE_RUNNING = 16, /* empty: the events were on at this time */
 };
 
 #define NOTE_NAME_SIZE 16

@@ -107,6 +107,29 @@ static void take_sampling(struct books *books, u64 size)
 	}
 }
 
+/* Time passes where samples are few, too. */
+static void pass_time(struct analysis *analysis, u64 time)
+{
+	const struct time_range *range = &analysis->session->options->time;
+
+	time = MIN(MAX(time, range->start), range->end);
+	analysis->marked.start = analysis->marked.start ?: time;
+	analysis->marked.end = MAX(analysis->marked.end, time);
+	if (analysis->before_time)
+		analysis->before_time(analysis->before_time_ctx, time);
+	if (analysis->on_time)
+		analysis->on_time(analysis->on_time_ctx, time);
+}
+
+struct time_range analysis__span(const struct analysis *analysis)
+{
+	const struct session *session = analysis->session;
+	u64 first = session->first_time, marked = analysis->marked.start;
+
+	return (struct time_range){ first && marked ? MIN(first, marked) : MAX(first, marked),
+				    MAX(session->last_time, analysis->marked.end) };
+}
+
 static void on_note(void *ctx, const struct note *note)
 {
 	struct analysis *analysis = ctx;
@@ -114,6 +137,8 @@ static void on_note(void *ctx, const struct note *note)
 	if (note->kind == NOTE_SAMPLING && note->payload.nr >= sizeof(u64))
 		take_sampling(&analysis->books,
 			      load_u64(note->payload.at, analysis->session->source->swap));
+	if (note->time && (note->kind == NOTE_RUNNING || note->kind == NOTE_SETTLING))
+		pass_time(analysis, note->time);
 	analysis->settling |= note->kind == NOTE_SETTLING;
 	past__note(&analysis->past, note, analysis->session->source->swap);
 	reconciliation__note(&analysis->reconciliation, note);
@@ -251,6 +276,7 @@ static void tell_outstanding(void *ctx, const struct held *held)
 static void close_books(struct analysis *analysis)
 {
 	u64 events[NR_ALLOCATORS] = { analysis->slab.events, analysis->pages.events };
+	struct time_range span = analysis__span(analysis);
 
 	for_each_kind_of_area(a)
 		events[a] = analysis->areas[a].events;
@@ -259,8 +285,8 @@ static void close_books(struct analysis *analysis)
 
 		if (!events[a] && !analysis->session->source->is_live)
 			analysis->books.allocators &= ~BIT(a);
-		ledger->start = analysis->session->first_time;
-		ledger->now = analysis->session->last_time;
+		ledger->start = span.start;
+		ledger->now = span.end;
 		if (analysis->with_ages)
 			analysis__walk(analysis, a, note_age, ledger);
 		if (analysis->watcher.tell)
@@ -286,13 +312,13 @@ static void analysis__describe(struct books *books, struct report *report)
 {
 	const struct analysis *analysis = analysis_of(books);
 	const struct session *session = analysis->session;
+	struct time_range span = analysis__span(analysis);
 
 	facts__add_number(&report->facts, "samples", COL_COUNT, session->coverage.samples);
 	facts__add_number(&report->facts, "lost_events", COL_COUNT,
 			  coverage__lost(&session->coverage));
-	facts__add_number(&report->facts, "start_ns", COL_DURATION, session->first_time);
-	facts__add_number(&report->facts, "duration_ns", COL_DURATION,
-			  session->last_time - session->first_time);
+	facts__add_number(&report->facts, "start_ns", COL_DURATION, span.start);
+	facts__add_number(&report->facts, "duration_ns", COL_DURATION, span.end - span.start);
 	if (books->ledgers[ALLOCATOR_SLAB].sample_size)
 		facts__add_number(&report->facts, "sample_size", COL_ID,
 				  books->ledgers[ALLOCATOR_SLAB].sample_size);

@@ -22,7 +22,8 @@ struct analysis {
 	void *reopen_ctx;
 	bool with_ages;	 /* the run ends by finding how old the outstanding objects are */
 	bool reconciles; /* with the kernel's counters, if they were recorded */
-	/* Called with the time of each sample, once that is booked. May be NULL. */
+	/* Called with the time of each sample, once that is booked, and of each mark. May be NULL.
+	 */
 	void (*on_time)(void *ctx, u64 time);
 	void *on_time_ctx;
 	/* The same, but before it is booked. */
@@ -32,7 +33,8 @@ struct analysis {
 	 * turn out to hold no kmem event. */
 	struct observer guest;
 	struct fate_watcher watcher;
-	bool settling; /* the recorded command has ended */
+	bool settling;		  /* the recorded command has ended */
+	struct time_range marked; /* by the recorder, as a time when the events were on */
 	struct reconciliation reconciliation;
 	struct past past;
 	struct origins origins;
@@ -52,6 +54,8 @@ struct analysis *analysis__new(struct session *session, u64 asked, u64 preferred
 
 /* A BIT() for each allocator whose events were recorded. */
 u64 analysis__recorded(const struct session *session);
+/* The time that has been read: from sample to sample, or as far as the recorder marked it. */
+struct time_range analysis__span(const struct analysis *analysis);
 /* Before the run, which then tells of each release, and at its end of what is outstanding. */
 void analysis__watch(struct analysis *analysis, struct fate_watcher watcher);
 

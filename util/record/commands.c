@@ -6,6 +6,17 @@
 
 /* So that a writer that never pauses does not keep the rings waiting. */
 #define COMMANDS_AT_ONCE 16
+#define MARKS_PER_DOUBLING 32
+#define LONGEST_MARK_GAP (10 * NSEC_PER_SEC)
+
+void recorder__mark_time(struct recorder *rec)
+{
+	u64 now = rec->stopped ?: clock__nsec(LIVE_CLOCK);
+
+	if (rec->plan->kmem && !rec->waiting && !rec->paused)
+		note__write(&rec->records, NOTE_RUNNING, now, "", 0);
+	rec->next_mark = now + MIN((now - rec->started) / MARKS_PER_DOUBLING, LONGEST_MARK_GAP);
+}
 
 void recorder__switch_events(struct recorder *rec, const char *name, bool on)
 {
@@ -13,6 +24,7 @@ void recorder__switch_events(struct recorder *rec, const char *name, bool on)
 		CAVEAT_GAP ": events were switched off for a time, so frees are missing";
 	size_t nr = rec->capture.events.nr - 1, found = 0; /* the last is the tracker */
 
+	recorder__mark_time(rec);
 	for (size_t i = 0; i < nr; i++) {
 		struct live_event *event = &rec->capture.events.at[on ? nr - 1 - i : i];
 
@@ -34,6 +46,7 @@ void recorder__switch_events(struct recorder *rec, const char *name, bool on)
 	}
 	rec->paused = !on && !rec->waiting;
 	rec->waiting &= !on;
+	recorder__mark_time(rec);
 }
 
 bool recorder__obey(struct recorder *rec)

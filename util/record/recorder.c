@@ -55,6 +55,8 @@ static void drain(struct recorder *rec)
 	kernel_notes__update(&rec->kernel);
 	kmem_recording__tick(&rec->kmem, clock__nsec(LIVE_CLOCK), rec->stopped);
 	report_hook_losses(rec);
+	if (rec->stopped || clock__nsec(LIVE_CLOCK) >= rec->next_mark)
+		recorder__mark_time(rec);
 	while (drain__next_round(&rec->drain, &rec->capture, &rec->records))
 		write_round(rec);
 	/* Notes alone make no round: its mark would release samples too early. */

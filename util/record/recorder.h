@@ -81,6 +81,7 @@ struct recorder {
 	u64 hook_losses; /* those that have been written */
 	bool waiting;	 /* the events have never been on */
 	bool paused;
+	u64 next_mark; /* see recorder__mark_time() */
 	bool has_gap;
 	bool outlived; /* the duration or the tasks of -p ended before any command did */
 };

@@ -20,7 +20,11 @@ static struct judgement held(const char *reason)
 
 static struct judgement by_trend(const struct stock *stock, struct trend trend)
 {
-	if (trend.shape == TREND_GROWING && stock->samples >= FEWEST_GROWING)
+	if (stock->samples < FEWEST_GROWING && stock->objects > stock->samples)
+		return held("it has too few samples to tell whether it grows");
+	if (stock->samples < FEWEST_GROWING && trend.shape == TREND_GROWING)
+		return held("it rose, but in too few allocations to tell whether it goes on");
+	if (trend.shape == TREND_GROWING)
 		return (struct judgement){
 			VERDICT_GROWING,
 			xasprintf("it rose steadily through the recording, by %s a second",
