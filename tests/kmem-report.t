@@ -371,4 +371,28 @@ test_expect_success 'lost events are stated in every format' '
 	done
 '
 
+# counters TIME SUNRECLAIM-KB MERGED-OBJECTS
+counters() {
+	local rest='64 64 1 : tunables 0 0 0 : slabdata 1 1 0\x0a'
+
+	printf '%s\n' "note kind=6 time=$1 text=\"SUnreclaim: $2 kB\\x0aSReclaimable: 8 kB\"" \
+		"note kind=7 time=$1 text=\"alias $3 $3 ${rest}idle 5 5 ${rest}kmalloc-64 $((2 * $3)) 99 $rest\""
+}
+
+test_expect_success 'growth is reconciled by cache, and by size where the cache has no name' '
+	{
+		counters 0.5 100 16 &&
+		echo "kmem_cache_alloc time=1.0 ptr=0x1000 bytes=64 site=a repeat=16 step=64" &&
+		counters 2.0 103 32
+	} | generate --kernel 6.12 &&
+	kmperf kmem report --kallsyms kallsyms --format json >out &&
+	json_has out .reconciliation.summary "{earlier_bytes: 102400, grew_bytes: 3072, traced_bytes: 1024,
+		unexplained_bytes: 2048, reclaimable_earlier_bytes: 8192}" &&
+	json_is out ".reconciliation.rows | map([.cache, .earlier_bytes, .grew_bytes, .unexplained_bytes])" \
+		"[[\"kmalloc-64\", 2048, 2048, 2048], [\"[64-byte cache]\", 1344, 1024, 0]]" &&
+	kmperf kmem report --kallsyms kallsyms >out && has out "At the start they were 100.0 KiB and 8.00 KiB" &&
+	kmperf kmem report --kallsyms kallsyms --filter cache=alias >out &&
+	has out "nothing passes the filter.*only by size"
+'
+
 test_done

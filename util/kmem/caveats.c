@@ -2,6 +2,7 @@
 #include "util/kmem/caveats.h"
 
 #include "util/base/text.h"
+#include "util/ledger/caches.h"
 #include "util/ledger/callers.h"
 
 struct scope {
@@ -93,6 +94,27 @@ static bool has_broken_chains(const struct ledger *ledger)
 	return broken > ledger->sites.nr / 2;
 }
 
+/* A filter on the cache that matches nothing may have missed one that has no name. */
+static void warn_of_unnamed_caches(const struct ledger *slab, struct strlist *warnings)
+{
+	u64 facts[NR_FACTS];
+
+	if (!(slab->named & BIT(FACT_CACHE)) || slab->total.tally.allocations)
+		return;
+	for (u32 site = 0; site < slab->sites.nr; site++) {
+		const char *name;
+
+		ledger__facts(slab, site, facts);
+		name = cache__name(slab->ctx, facts);
+		if (name && *name == '[') {
+			strlist__add(warnings, "nothing passes the filter, but some caches are "
+					       "known only by size, as '[N-byte cache]'; --by "
+					       "cache without the filter shows them");
+			return;
+		}
+	}
+}
+
 void caveats__add(const struct analysis *analysis, struct strlist *warnings)
 {
 	const struct books *books = &analysis->books;
@@ -104,6 +126,7 @@ void caveats__add(const struct analysis *analysis, struct strlist *warnings)
 			      "to be too high",
 			      text__size((s64)books->ledgers[ALLOCATOR_SLAB].sample_size).text);
 	warn_of_scope(analysis->session, warnings);
+	warn_of_unnamed_caches(&books->ledgers[ALLOCATOR_SLAB], warnings);
 	vec__for_each(caveat, &analysis->session->caveats)
 		strlist__add(warnings, strstr(*caveat, ": ") ? strstr(*caveat, ": ") + 2 : *caveat);
 	if (has_broken_chains(&books->ledgers[ALLOCATOR_PAGE]))

@@ -10,7 +10,8 @@ enum {
 	C_GREW,
 	C_TRACED,
 	C_UNEXPLAINED,
-	C_RECLAIMABLE
+	C_RECLAIMABLE,
+	C_EARLIER
 };
 
 struct sheet {
@@ -72,10 +73,15 @@ void reconciliation__teach(const struct reconciliation *r)
 			       row.name);
 }
 
+static union cell *find_row(struct sheet *sheet, const char *cache)
+{
+	return map__get_pointer(&sheet->rows, fact__of_text(key_context__text(sheet->ctx, cache)));
+}
+
 static void add(struct sheet *sheet, const char *cache, int column, u64 bytes)
 {
 	const char *name = key_context__text(sheet->ctx, cache ? cache : UNKNOWN_LABEL);
-	union cell *cells = map__get_pointer(&sheet->rows, fact__of_text(name));
+	union cell *cells = find_row(sheet, name);
 
 	if (!cells) {
 		cells = table__add_row(sheet->table);
@@ -95,15 +101,30 @@ static char *class_of_cache(const char *name)
 	return starts_with(name, "kmalloc-rnd-") ? xasprintf("kmalloc%s", size) : xstrdup(name);
 }
 
-static void add_slabinfo(struct sheet *sheet, const char *slabinfo, bool subtract)
+/* Objects whose cache is known only by size may be in any of that size that no event named. */
+static char *row_of_cache(struct sheet *sheet, const struct slabinfo_row *row)
+{
+	AUTO_FREE char *name = class_of_cache(row->name);
+	AUTO_FREE char *by_size = cache__name_by_size(row->object_size);
+	const union cell *unnamed = find_row(sheet, by_size);
+
+	return unnamed && unnamed[C_TRACED].number && !find_row(sheet, name) &&
+			       !strstr(name, "kmalloc")
+		       ? steal(by_size)
+		       : steal(name);
+}
+
+static void add_slabinfo(struct sheet *sheet, const char *slabinfo, bool is_first)
 {
 	AUTO_FREE char *text = xstrdup(slabinfo);
 	struct slabinfo_row row;
 
 	for (char *rest = text; next_row(&rest, &row);) {
-		AUTO_FREE char *name = class_of_cache(row.name);
+		AUTO_FREE char *name = row_of_cache(sheet, &row);
+		u64 bytes = row.active * row.object_size;
 
-		add(sheet, name, C_GREW, (subtract ? -row.active : row.active) * row.object_size);
+		add(sheet, name, C_GREW, is_first ? -bytes : bytes);
+		add(sheet, name, C_EARLIER, is_first ? bytes : 0);
 	}
 }
 
@@ -137,25 +158,27 @@ static s64 read_figure(const char *meminfo, const char *name)
 static void summarize(struct facts *summary, const struct counter_notes *meminfo,
 		      const u64 traced[2])
 {
-	static const char *const names[2][4] = {
-		{ "SUnreclaim", "grew_bytes", "traced_bytes", "unexplained_bytes" },
+	static const char *const names[2][5] = {
+		{ "SUnreclaim", "grew_bytes", "traced_bytes", "unexplained_bytes",
+		  "earlier_bytes" },
 		{ "SReclaimable", "reclaimable_grew_bytes", "reclaimable_traced_bytes",
-		  "reclaimable_unexplained_bytes" },
+		  "reclaimable_unexplained_bytes", "reclaimable_earlier_bytes" },
 	};
 
 	for (int i = 0; i < 2; i++) {
-		u64 grew = (u64)(read_figure(meminfo->last, names[i][0]) -
-				 read_figure(meminfo->first, names[i][0]));
+		u64 earlier = (u64)read_figure(meminfo->first, names[i][0]);
+		u64 grew = (u64)read_figure(meminfo->last, names[i][0]) - earlier;
 
 		facts__add_number(summary, names[i][1], COL_BYTES, grew);
 		facts__add_number(summary, names[i][2], COL_BYTES, traced[i]);
 		facts__add_number(summary, names[i][3], COL_BYTES, grew - traced[i]);
+		facts__add_number(summary, names[i][4], COL_BYTES, earlier);
 	}
 }
 
 static void keep_rows_that_moved(struct table *table, bool has_slabinfo)
 {
-	static const char *const order[] = { "unexplained_bytes", "traced_bytes" };
+	static const char *const order[] = { "grew_bytes", "traced_bytes" };
 	size_t kept = 0;
 
 	vec__for_each(row, &table->rows)
@@ -198,6 +221,7 @@ void reconciliation__describe(const struct reconciliation *r, struct report *rep
 	table__add_column(sheet.table, "traced_bytes", COL_BYTES);
 	table__add_column(sheet.table, "unexplained_bytes", COL_BYTES);
 	table__add_column(sheet.table, "reclaimable", COL_FLAG);
+	table__add_column(sheet.table, "earlier_bytes", COL_BYTES);
 	add_trace(&sheet, r->caches, traced);
 	if (r->slabinfo.last) {
 		add_slabinfo(&sheet, r->slabinfo.first, true);

@@ -76,6 +76,11 @@ u64 cache__question(u64 call_site, u64 size)
 	return QUESTION | hash__word(hash__word(FACT_CACHE, call_site), size) >> 1;
 }
 
+char *cache__name_by_size(u64 size)
+{
+	return xasprintf("[%llu-byte cache]", size);
+}
+
 const char *cache__name(struct key_context *ctx, const u64 *facts)
 {
 	const char *name = lessons__answer(&ctx->lessons, facts[FACT_CACHE]);
@@ -84,7 +89,7 @@ const char *cache__name(struct key_context *ctx, const u64 *facts)
 	if (!name && facts[FACT_CACHE])
 		name = lessons__answer(&ctx->lessons, cache__question(0, facts[FACT_SIZE]));
 	if (!name && facts[FACT_CACHE] && facts[FACT_SIZE])
-		by_size = xasprintf("[%llu-byte cache]", facts[FACT_SIZE]);
+		by_size = cache__name_by_size(facts[FACT_SIZE]);
 	return key_context__text(ctx, name ? name : by_size);
 }
 

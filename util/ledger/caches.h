@@ -22,6 +22,8 @@ const char *cache_names__of_kmalloc(struct cache_names *names, struct key_contex
 u64 cache__question(u64 call_site, u64 size);
 /* The name for FACT_CACHE, interned. One that no free told of is known only by its size. */
 const char *cache__name(struct key_context *ctx, const u64 *facts);
+/* What that gives for a cache of which only the objects' size is known. The caller frees it. */
+char *cache__name_by_size(u64 size);
 
 /* The names of the caches that the kernel shrinks under pressure, one on each line. */
 void cache__set_reclaimable(struct key_context *ctx, const char *names);

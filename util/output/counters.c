@@ -45,6 +45,7 @@ void output__reconciliation(FILE *out, const struct section *section,
 		{ "grew_bytes", "grew", true },
 		{ "traced_bytes", "traced" },
 		{ "unexplained_bytes", "unexplained", true },
+		{ "earlier_bytes", "at start", .spare = true },
 		{ 0 },
 	};
 	static const struct grid_column remarks[] = { { "reclaimable", "reclaimable" }, { 0 } };
@@ -62,6 +63,11 @@ void output__reconciliation(FILE *out, const struct section *section,
 			bytes(section, "reclaimable_grew_bytes", sign).text,
 			bytes(section, "reclaimable_traced_bytes", sign).text,
 			bytes(section, "reclaimable_unexplained_bytes", sign).text);
+	if (!style->is_diff)
+		fprintf(out,
+			"At the start they were %s and %s, which the trace cannot attribute.\n",
+			bytes(section, "earlier_bytes", false).text,
+			bytes(section, "reclaimable_earlier_bytes", false).text);
 	if (!first_rows.rows.nr)
 		return;
 	first_rows.rows.nr = MIN(first_rows.rows.nr, CACHES_SHOWN);

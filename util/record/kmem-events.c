@@ -122,6 +122,9 @@ static int add_loading_events(struct event_specs *specs, bool sampling, struct e
 
 static void explain(const struct chooser *c, struct strlist *caveats)
 {
+	AUTO_FREE char *merged = c->cache.name && strcmp(c->cache.name, c->choice->cache) != 0
+					 ? xasprintf(", which %s is merged with,", c->choice->cache)
+					 : NULL;
 	if (c->choice->filter)
 		strlist__addf(caveats,
 			      CAVEAT_CHOSEN
@@ -130,8 +133,8 @@ static void explain(const struct chooser *c, struct strlist *caveats)
 	if (c->cache.name)
 		strlist__addf(caveats,
 			      CAVEAT_CHOSEN
-			      ": only the slab allocations of the cache %s were recorded%s",
-			      c->cache.name,
+			      ": only the slab allocations of the cache %s%s were recorded%s",
+			      c->cache.name, merged ?: "",
 			      c->by_size ? ", and of any other of its size, which this kernel "
 					   "cannot tell apart"
 					 : "");
