@@ -8,14 +8,31 @@
 #include <float.h>
 
 struct report_command {
-	size_t inputs_wanted;
-	const char *paths[2];
-	size_t nr_paths;
+	bool is_diff;
+	VEC(const char *) paths; /* of a diff */
+	bool has_stdin;
+	struct input_options between; /* the one of those that is open */
 	struct query_options query;
 	struct input_options input;
 	struct snapshot_options snapshot;
 	struct print_options print;
 };
+
+static void add_input(struct report_command *command, const char *path, struct argp_state *state)
+{
+	if (!command->is_diff && command->input.path)
+		cli__misuse(state,
+			    "unexpected argument '%s'; name the input once, or compare several "
+			    "with 'kmperf kmem diff'",
+			    path);
+	if (command->has_stdin && !strcmp(path, "-"))
+		cli__misuse(state, "only one input can be standard input");
+	command->has_stdin |= !strcmp(path, "-");
+	if (command->is_diff)
+		vec__push(&command->paths, path);
+	else
+		input__add_path(&command->input, path, state);
+}
 
 static error_t parse_command(int key, char *arg, struct argp_state *state)
 {
@@ -29,24 +46,15 @@ static error_t parse_command(int key, char *arg, struct argp_state *state)
 		state->child_inputs[3] = &command->print;
 		return 0;
 	case 'i':
-		cli__misuse(state, "name two inputs without -i, the earlier one first");
+		cli__misuse(state, "name the inputs without -i, the earliest first");
 	case ARGP_KEY_ARG:
-		if (command->inputs_wanted == 1 && !command->input.path) {
-			input__add_path(&command->input, arg, state);
-			return 0;
-		}
-		if (command->inputs_wanted == 1 || command->nr_paths == 2)
-			cli__misuse(state, "unexpected argument '%s'; name the input once", arg);
-		command->paths[command->nr_paths++] = arg;
+		add_input(command, arg, state);
 		return 0;
 	case ARGP_KEY_END:
 		command->snapshot.allocators = command->query.allocators;
 		query_options__serve(&command->query, &command->print, state);
-		if (command->inputs_wanted == 2 && command->nr_paths != 2)
-			cli__misuse(state, "name two inputs, the earlier one first");
-		if (command->nr_paths == 2 && !strcmp(command->paths[0], "-") &&
-		    !strcmp(command->paths[1], "-"))
-			cli__misuse(state, "only one input can be standard input");
+		if (command->is_diff && command->paths.nr < 2)
+			cli__misuse(state, "name two inputs or more, the earliest first");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -75,20 +83,28 @@ static struct books *open_input(const struct report_command *command, size_t whi
 	struct books *books;
 
 	*input = command->input;
-	if (!which && command->inputs_wanted == 2) {
+	if (!which && command->is_diff) {
 		input->session.symbols.kallsyms = input->first_given.kallsyms;
 		input->session.symbols.vmlinux = input->first_given.vmlinux;
 		input->session.symbols.symfs = input->first_given.symfs;
 		input->session.symbols.modules.first_wins = true;
 	}
-	if (which < command->nr_paths)
-		input->path = command->paths[which];
+	if (command->is_diff)
+		input->path = command->paths.at[which];
 	if (print__check(&command->print, input__path(input), err))
 		return NULL;
 	books = books__open(input, &command->snapshot, err);
 	if (books)
 		books->keys.symbols = &input->session.symbols;
 	return books;
+}
+
+static struct books *open_between(void *ctx, size_t which, struct error *err)
+{
+	struct report_command *command = ctx;
+
+	input_options__exit(&command->between);
+	return open_input(command, which + 1, &command->between, err);
 }
 
 static int run(struct report_command *command, struct error *err)
@@ -100,8 +116,8 @@ static int run(struct report_command *command, struct error *err)
 	AUTO(report__exit) struct report report = { 0 };
 	const struct query *query = &command->query.query;
 
-	if (!first ||
-	    (command->inputs_wanted == 2 && !(second = open_input(command, 1, &second_input, err))))
+	if (!first || (command->is_diff &&
+		       !(second = open_input(command, command->paths.nr - 1, &second_input, err))))
 		return -1;
 	if (command->print.format == OUTPUT_TEXT)
 		query_options__fit_screen(&command->query, first->allocators);
@@ -109,7 +125,9 @@ static int run(struct report_command *command, struct error *err)
 	if (command->print.format == OUTPUT_TEXT && second &&
 	    !(command->query.top_given && !query->top) && !command->query.min_percent_given)
 		command->query.query.min_percent = MAX(query->min_percent, DBL_MIN);
-	if (second ? query__diff(query, first, second, &report, err)
+	if (second ? query__diff(query, first, second,
+				 &(struct between){ command->paths.nr - 2, open_between, command },
+				 &report, err)
 		   : query__report(query, first, &report, err))
 		return -1;
 	if (second)
@@ -117,16 +135,18 @@ static int run(struct report_command *command, struct error *err)
 	return print__report(&command->print, &report, output__holders, &first->urgent, err);
 }
 
-static int parse_and_run(const struct argp *argp, const char *name, size_t inputs, int argc,
+static int parse_and_run(const struct argp *argp, const char *name, bool is_diff, int argc,
 			 char **argv)
 {
-	struct report_command command = { inputs };
+	struct report_command command = { is_diff };
 	struct error err;
 	int failed;
 
 	cli__parse(argp, name, argc, argv, &command);
 	failed = run(&command, &err);
 	query__exit(&command.query.query);
+	input_options__exit(&command.between);
+	vec__exit(&command.paths);
 	return failed ? cli__fail(&err) : EXIT_SUCCESS;
 }
 
@@ -146,7 +166,7 @@ int cmd_kmem_report(int argc, char **argv)
 		report_children,
 	};
 
-	return parse_and_run(&argp, "kmperf kmem report", 1, argc, argv);
+	return parse_and_run(&argp, "kmperf kmem report", false, argc, argv);
 }
 
 int cmd_kmem_diff(int argc, char **argv)
@@ -156,15 +176,17 @@ int cmd_kmem_diff(int argc, char **argv)
 	static const struct argp argp = {
 		mistaken,
 		parse_command,
-		"BEFORE AFTER",
+		"BEFORE [BETWEEN...] AFTER",
 		"Show what grew between two recordings, or two snapshots of one kind. Rows match "
-		"by name, so two boots or builds compare.\v"
+		"by name, so two boots or builds compare. Given a series, what rose through all of "
+		"it comes first.\v"
 		"Give --kallsyms, --vmlinux, --module or --symfs twice to name one for each "
 		"input.\n\nExamples:\n"
 		"  kmperf kmem diff old.data new.data --by function\n"
-		"  kmperf kmem diff allocinfo-monday /proc/allocinfo --by line",
+		"  kmperf kmem diff allocinfo-monday /proc/allocinfo --by line\n"
+		"  kmperf kmem diff stacks-*.txt --by stack",
 		diff_children,
 	};
 
-	return parse_and_run(&argp, "kmperf kmem diff", 2, argc, argv);
+	return parse_and_run(&argp, "kmperf kmem diff", true, argc, argv);
 }

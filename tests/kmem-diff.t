@@ -99,9 +99,45 @@ test_expect_success 'only what both inputs have is compared' '
 test_expect_success 'it takes two inputs that can be read' '
 	fails_with 2 "name two inputs" compare old.data &&
 	fails_with 2 "without -i" compare -i old.data old.data &&
-	fails_with 2 "unexpected argument" compare old.data old.data old.data &&
+	fails_with 1 "missing.data" compare old.data missing.data old.data &&
+	fails_with 1 "page.data. lacks an allocator" compare slab.data page.data slab.data &&
 	fails_with 2 "only one input can be standard input" compare - - &&
 	fails_with 1 "missing.data" compare old.data missing.data
+'
+
+# series N: dumps in which one stack leaks, one swings, one jumps once and one fills up.
+series() {
+	rm -f snap*
+	awk -v n="$1" 'function put(name, pages) {
+		if (pages)
+			printf " __alloc_pages+0x1/0x2\n %s+0x1/0x9\nnr_base_pages: %d\n\n", name, pages >file
+	} BEGIN {
+		for (i = 0; i < n; i++) {
+			file = sprintf("snap%03d", i)
+			put("leaks", i)
+			put("swings", i == n - 1 ? 9000 : i % 2 ? 0 : 5000)
+			put("jumps", i < n / 2 ? 1 : 2000)
+			put("fills", i < n / 3 ? i * 10 : n * 10)
+			close(file)
+		}
+	}'
+}
+
+test_expect_success 'in a series, what rose through all of it ranks first' '
+	for n in 3 4 8 100
+	do
+		series $n &&
+		kmperf kmem diff snap* --by function --format json >out &&
+		json_is out "[.inputs, (.page.rows[] | [.function, .growing, .outstanding_bytes / 4096])]" \
+			"[$n, [\"leaks\", true, $((n - 1))], [\"swings\", false, 4000],
+				[\"jumps\", false, 1999], [\"fills\", false, $((n * 10))]]" || return 1
+	done &&
+	kmperf kmem diff snap* --by stack --top 1 >out && has out GROWING && has out leaks &&
+	has out "3 more rows: 27.3 MiB" &&
+	kmperf kmem diff snap* --tree --format json >out && json_is out ".page.tree | length" 4 &&
+	kmperf kmem diff snap000 snap099 --by function --format json >out &&
+	json_is out ".page.rows[0] | [.function, has(\"growing\")]" "[\"swings\", false]" &&
+	fails_with 1 "count different things" kmperf kmem diff snap000 old.data snap099
 '
 
 test_expect_success SHARED 'the same leak on two architectures is no growth, by function or line' '

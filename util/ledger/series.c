@@ -2,8 +2,7 @@
 #include "util/ledger/series.h"
 
 #define FIRST_SPAN (3200 * 1000ULL)
-#define SEGMENTS 8
-#define STEPS (SEGMENTS - 1)
+#define STEPS (TREND_SEGMENTS - 1)
 #define RISING_STEPS 5
 
 void series__exit(struct series *series)
@@ -62,30 +61,23 @@ double series__held(const struct series *series, size_t point, const struct row 
 /* The least in each eighth of the time, which takes away what is allocated and soon freed. */
 static void find_floors(const struct series *series, const struct row *row, double *floors)
 {
-	for (size_t segment = 0; segment < SEGMENTS; segment++) {
-		size_t first = segment * series->nr / SEGMENTS;
+	for (size_t segment = 0; segment < TREND_SEGMENTS; segment++) {
+		size_t first = segment * series->nr / TREND_SEGMENTS;
 
 		floors[segment] = series__held(series, first, row);
-		for (size_t i = first; i < (segment + 1) * series->nr / SEGMENTS; i++)
+		for (size_t i = first; i < (segment + 1) * series->nr / TREND_SEGMENTS; i++)
 			floors[segment] = MIN(floors[segment], series__held(series, i, row));
 	}
 }
 
-struct trend series__trend(const struct series *series, const struct row *row)
+enum trend_shape trend__shape(const double floors[TREND_SEGMENTS])
 {
-	struct trend trend = { TREND_STEADY };
-	double floors[SEGMENTS], rise, largest = 0, seconds;
-	size_t rising = 0, last_rising = 0, last_first = STEPS * series->nr / SEGMENTS;
+	double rise = floors[STEPS] - floors[0], largest = 0;
+	size_t rising = 0, last_rising = 0;
 
-	if (series->nr < SEGMENTS)
-		return trend;
-	find_floors(series, row, floors);
-	rise = floors[STEPS] - floors[0];
-	seconds = (double)(last_first * series->interval) / NSEC_PER_SEC;
-	trend.per_second = (s64)MAX(MIN(rise / seconds, 1e18), -1e18);
 	/* A rise that is small beside what the row held all along is noise. */
 	if (rise <= floors[STEPS] / 100)
-		return trend;
+		return TREND_STEADY;
 	for (size_t step = 1; step <= STEPS; step++) {
 		double gain = floors[step] - floors[step - 1];
 
@@ -96,10 +88,21 @@ struct trend series__trend(const struct series *series, const struct row *row)
 		}
 	}
 	if (largest > rise / 2 && rising < STEPS)
-		trend.shape = TREND_STEP;
-	else if (last_rising < STEPS - 1 || floors[STEPS] - floors[STEPS - 3] < rise / 5)
-		trend.shape = TREND_LEVELLED;
-	else if (rising >= RISING_STEPS)
-		trend.shape = TREND_GROWING;
-	return trend;
+		return TREND_STEP;
+	if (last_rising < STEPS - 1 || floors[STEPS] - floors[STEPS - 3] < rise / 5)
+		return TREND_LEVELLED;
+	return rising >= RISING_STEPS ? TREND_GROWING : TREND_STEADY;
+}
+
+struct trend series__trend(const struct series *series, const struct row *row)
+{
+	size_t last_first = STEPS * series->nr / TREND_SEGMENTS;
+	double floors[TREND_SEGMENTS], seconds, rate;
+
+	if (series->nr < TREND_SEGMENTS)
+		return (struct trend){ TREND_STEADY };
+	find_floors(series, row, floors);
+	seconds = (double)(last_first * series->interval) / NSEC_PER_SEC;
+	rate = (floors[STEPS] - floors[0]) / seconds;
+	return (struct trend){ trend__shape(floors), (s64)MAX(MIN(rate, 1e18), -1e18) };
 }

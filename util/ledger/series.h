@@ -8,6 +8,7 @@
 #include "util/ledger/grouping.h"
 
 #define TREND_POINTS 32
+#define TREND_SEGMENTS 8
 
 struct series_point {
 	float *held; /* by row id less one; later rows held nothing yet */
@@ -42,4 +43,6 @@ struct trend {
 	s64 per_second; /* bytes */
 };
 
+/* From the least that a row held in each equal part of the time. */
+enum trend_shape trend__shape(const double floors[TREND_SEGMENTS]);
 struct trend series__trend(const struct series *series, const struct row *row);

@@ -34,7 +34,8 @@ static const struct grid_column diff_figures[] = {
 	{ 0 },
 };
 
-static const struct grid_column remarks[] = { { "backing", "backing" },
+static const struct grid_column remarks[] = { { "growing", "growing" },
+					      { "backing", "backing" },
 					      { "inaccurate", "inaccurate" },
 					      { "reclaimable", "reclaimable" },
 					      { 0 } };

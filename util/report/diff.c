@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/report/diff.h"
 
-#include "util/base/buffer.h"
 #include "util/base/intern.h"
 
 #include <math.h>
@@ -31,13 +30,7 @@ static u32 place_of(struct join *join, const struct table *from, const union cel
 	AUTO(buffer__exit) struct buffer key = { 0 };
 
 	buffer__u32(&key, parent);
-	for (size_t i = 0; i < from->nr_keys; i++) {
-		if (!column_type__is_text(from->columns.at[i].type))
-			buffer__u64(&key, row[i].address);
-		else if (row[i].text)
-			buffer__printf(&key, "=%s", row[i].text);
-		buffer__zeros(&key, 1);
-	}
+	table__put_key(from, row, &key);
 	return interner__add(&join->keys, key.at, key.nr);
 }
 
@@ -112,13 +105,15 @@ static void drop_unchanged(struct table *table, size_t nr_columns)
 }
 
 static void subtract_tables(struct table *out, const struct table *first,
-			    const struct table *second, const char *main)
+			    const struct table *second, const struct diff_columns *names)
 {
 	const struct table *model = second ? second : first;
-	struct join join = { out, .main = table__find(model, main) };
+	struct join join = { out, .main = table__find(model, names->main) };
 
 	vec__for_each(column, &model->columns)
 		table__add_column(out, column->name, column->type);
+	if (names->flag && join.main >= 0 && !model->is_tree)
+		table__add_column(out, names->flag, COL_FLAG);
 	for (size_t i = 0; join.main >= 0 && i < ARRAY_SIZE(side_names); i++)
 		table__add_column(out, side_names[i], COL_BYTES);
 	out->nr_keys = model->nr_keys;
@@ -133,7 +128,7 @@ static void subtract_tables(struct table *out, const struct table *first,
 
 /* A section that one report lacks had nothing in it. */
 static void subtract_sections(struct report *out, const struct section *first,
-			      const struct section *second, const char *main)
+			      const struct section *second, const struct diff_columns *names)
 {
 	const struct section *model = second ? second : first, *sides[] = { first, second };
 	struct section *section = report__add_section(out, model->name);
@@ -144,7 +139,7 @@ static void subtract_sections(struct report *out, const struct section *first,
 
 		/* Outside the allocators, a figure that is missing is unknown, not zero. */
 		if (first && !facts__has(&first->summary, column->name) &&
-		    !facts__has(&model->summary, main))
+		    !facts__has(&model->summary, names->main))
 			continue;
 		for (int side = 0; side < 2; side++)
 			sum = add_signed(
@@ -155,16 +150,16 @@ static void subtract_sections(struct report *out, const struct section *first,
 		if (column->type == COL_COUNT || column->type == COL_BYTES)
 			facts__add_number(&section->summary, column->name, column->type, (u64)sum);
 	}
-	for (int side = 0; side < 2 && facts__has(&model->summary, main); side++)
-		facts__add_number(&section->summary, side_names[side], COL_BYTES,
-				  sides[side] ? facts__get(&sides[side]->summary, main).address
-					      : 0);
+	for (int side = 0; side < 2 && facts__has(&model->summary, names->main); side++)
+		facts__add_number(
+			&section->summary, side_names[side], COL_BYTES,
+			sides[side] ? facts__get(&sides[side]->summary, names->main).address : 0);
 	vec__for_each(table, &model->tables) {
 		const struct table *earlier = first ? section__table(first, (*table)->name) : NULL;
 
 		if (earlier || !first)
 			subtract_tables(section__add_table(section, (*table)->name), earlier,
-					second ? *table : NULL, main);
+					second ? *table : NULL, names);
 	}
 }
 
@@ -178,7 +173,7 @@ static void describe(struct report *out, const struct report *from, const char *
 }
 
 void report__subtract(struct report *out, const struct report *first, const struct report *second,
-		      const char *main)
+		      const struct diff_columns *names)
 {
 	describe(out, first, "before");
 	describe(out, second, "after");
@@ -192,8 +187,8 @@ void report__subtract(struct report *out, const struct report *first, const stru
 						facts__get(&first->facts, column->name).number,
 						false));
 	vec__for_each(section, &second->sections)
-		subtract_sections(out, report__section(first, (*section)->name), *section, main);
+		subtract_sections(out, report__section(first, (*section)->name), *section, names);
 	vec__for_each(section, &first->sections)
 		if (!report__section(second, (*section)->name))
-			subtract_sections(out, *section, NULL, main);
+			subtract_sections(out, *section, NULL, names);
 }

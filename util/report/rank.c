@@ -99,7 +99,7 @@ void table__rank(struct table *table, const struct rank_rules *rules)
 {
 	int measure = -1;
 
-	for (size_t i = 0; measure < 0 && i < rules->nr_columns; i++)
+	for (size_t i = rules->nr_leading; measure < 0 && i < rules->nr_columns; i++)
 		measure = table__find(table, rules->columns[i]);
 	if (measure < 0)
 		return;

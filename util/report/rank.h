@@ -10,6 +10,7 @@ struct rank_rules {
 	size_t nr_columns;
 	u64 top;	    /* rows; in a tree, children of each node */
 	double min_percent; /* of the measure's sum over the rows, or over a tree's roots */
+	size_t nr_leading;  /* of the columns: these order the rows, but are never the measure */
 };
 
 /* A tree's rows end up depth first. Sets the table's `measure`, `measure_sum` and `measure_cut`. */

@@ -76,3 +76,14 @@ int cell__compare(union cell a, union cell b, enum column_type type)
 		return COMPARE(a.number, b.number);
 	}
 }
+
+void table__put_key(const struct table *table, const union cell *row, struct buffer *out)
+{
+	for (size_t i = 0; i < table->nr_keys; i++) {
+		if (!column_type__is_text(table->columns.at[i].type))
+			buffer__u64(out, row[i].address);
+		else if (row[i].text)
+			buffer__printf(out, "=%s", row[i].text);
+		buffer__zeros(out, 1);
+	}
+}

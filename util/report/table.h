@@ -3,6 +3,7 @@
 #pragma once
 
 #include "util/base/arena.h"
+#include "util/base/buffer.h"
 
 enum column_type {
 	COL_COUNT,
@@ -61,6 +62,9 @@ int table__find(const struct table *table, const char *name);
 /* A row's cell by name; unknown if there is no such column. */
 s64 table__number(const struct table *table, const union cell *row, const char *name);
 const char *table__string(const struct table *table, const union cell *row, const char *name);
+
+/* Appends bytes that are equal only for rows with equal keys. */
+void table__put_key(const struct table *table, const union cell *row, struct buffer *out);
 
 static inline bool column_type__is_text(enum column_type type)
 {

@@ -5,6 +5,7 @@
 #include "util/ledger/key-line.h"
 #include "util/report/diff.h"
 #include "util/views/charts.h"
+#include "util/views/course.h"
 #include "util/views/paths.h"
 #include "util/views/query.h"
 
@@ -180,7 +181,7 @@ static void rank(const struct query *query, struct report *report)
 		vec__for_each(table, &(*section)->tables)
 			if (table__find(*table, figure__name(FIGURE_ALLOCATIONS)) >= 0 &&
 			    strcmp((*table)->name, PATHS_TABLE) != 0)
-				query__rank(query, *table);
+				query__rank(query, *table, GROWING_COLUMN);
 }
 
 int query__report(const struct query *query, struct books *books, struct report *report,
@@ -196,14 +197,21 @@ int query__report(const struct query *query, struct books *books, struct report 
 	return 0;
 }
 
-/* The first screens of both must have the same tables. */
-static int make_alike(struct books *before, struct books *after, struct error *err)
+static int check_kinds(const struct books *before, const struct books *after, struct error *err)
 {
 	if (strcmp(before->kind, after->kind) != 0)
 		return error__set(err,
 				  "'%s' (%s) and '%s' (%s) count different things, so they cannot "
-				  "be compared; give two inputs of one kind",
+				  "be compared; give inputs of one kind",
 				  before->name, before->kind, after->name, after->kind);
+	return 0;
+}
+
+/* The first screens of both must have the same tables. */
+static int make_alike(struct books *before, struct books *after, struct error *err)
+{
+	if (check_kinds(before, after, err))
+		return -1;
 	if ((before->allocators | after->allocators) && !(before->allocators & after->allocators))
 		return error__set(err,
 				  "'%s' and '%s' have no allocator in common; record both alike",
@@ -215,22 +223,60 @@ static int make_alike(struct books *before, struct books *after, struct error *e
 	return 0;
 }
 
-int query__diff(const struct query *query, struct books *before, struct books *after,
-		struct report *report, struct error *err)
+/* Before `first` is run, which may drop allocators. */
+static int follow(const struct query *query, struct books *first, const struct between *between,
+		  struct courses *courses, struct error *err)
 {
+	struct query rows_only = *query;
+
+	rows_only.extras &= ~EXTRA_CHARTS;
+	for (size_t i = 0; i < between->nr; i++) {
+		AUTO(books__delete_p) struct books *books = between->open(between->ctx, i, err);
+		AUTO(report__exit) struct report report = { 0 };
+
+		if (!books || check_kinds(first, books, err))
+			return -1;
+		if (first->allocators & ~books->allocators)
+			return error__set(err,
+					  "'%s' lacks an allocator that the first and the last "
+					  "input have; leave it out",
+					  books->name);
+		books->allocators = first->allocators;
+		books->keys.across_builds = true;
+		if (answer(&rows_only, books, NULL, &report, err))
+			return -1;
+		strlist__append(&first->urgent, &books->urgent);
+		courses__add(courses, i + 1, &report);
+	}
+	return 0;
+}
+
+int query__diff(const struct query *query, struct books *before, struct books *after,
+		const struct between *between, struct report *report, struct error *err)
+{
+	const struct diff_columns names = { figure__name(FIGURE_OUTSTANDING_BYTES),
+					    between->nr ? GROWING_COLUMN : NULL };
+	AUTO(courses__exit) struct courses courses = { between->nr + 2 };
 	AUTO(report__exit) struct report first = { 0 };
 	AUTO(report__exit) struct report second = { 0 };
 	AUTO(charts__exit) struct charts first_charts = { 0 };
 	AUTO(charts__exit) struct charts second_charts = { 0 };
 
-	if (make_alike(before, after, err) || answer(query, before, &first_charts, &first, err) ||
+	if (make_alike(before, after, err) || follow(query, before, between, &courses, err) ||
+	    answer(query, before, &first_charts, &first, err) ||
 	    answer(query, after, &second_charts, &second, err))
 		return -1;
 	/* The code with debug information may have run in only one of them. */
 	if (line_finder__check(before->keys.lines, err) &&
 	    line_finder__check(after->keys.lines, err))
 		return -1;
-	report__subtract(report, &first, &second, figure__name(FIGURE_OUTSTANDING_BYTES));
+	report__subtract(report, &first, &second, &names);
+	if (between->nr) {
+		courses__add(&courses, 0, &first);
+		courses__add(&courses, courses.length - 1, &second);
+		courses__mark(&courses, report);
+		facts__add_number(&report->facts, "inputs", COL_COUNT, courses.length);
+	}
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
 		if (books__has(after, a) &&
 		    ((before->facts[a] ^ after->facts[a]) & BIT(FACT_STACK)))

@@ -176,19 +176,6 @@ static void add_paths(struct grouping *grouping, const struct ledger *ledger,
 	map__exit(&paths.figures_of);
 }
 
-static void rank(const struct query *query, struct table *table)
-{
-	struct query unlimited = *query;
-	VEC(const char *) order = { 0 };
-
-	unlimited.top = 0;
-	query__rank(&unlimited, table);
-	vec__push(&order, columns[C_LIKELIHOOD].name);
-	vec__push(&order, table->columns.at[table->measure].name);
-	table__sort(table, order.at, order.nr, query->top ? query->top : UINT64_MAX);
-	vec__exit(&order);
-}
-
 static void add_section(struct hunt *hunt, enum allocator a, struct report *report, u64 *all_totals)
 {
 	struct section *section = report__add_section(report, allocator__name(a));
@@ -215,7 +202,7 @@ static void add_section(struct hunt *hunt, enum allocator a, struct report *repo
 			  section__add_table(section, PATHS_TABLE));
 	vec__exit(&stocks.parts);
 	vec__exit(&stocks);
-	rank(hunt->options->query, table);
+	query__rank(hunt->options->query, table, columns[C_LIKELIHOOD].name);
 	facts__add_number(&section->summary, columns[C_BYTES].name, COL_BYTES, bytes);
 	facts__add_number(&section->summary, columns[C_OBJECTS].name, COL_COUNT, objects);
 	for (enum verdict v = NR_VERDICTS; v--;) {

@@ -143,18 +143,19 @@ int query__admit(const struct query *query, struct books *books, struct strlist 
 	return check_sort(query, books, err);
 }
 
-void query__rank(const struct query *query, struct table *table)
+void query__rank(const struct query *query, struct table *table, const char *first)
 {
 	static const enum figure last_resort[] = { FIGURE_OUTSTANDING_BYTES, FIGURE_PEAK_BYTES,
 						   FIGURE_BYTES_ALLOCATED, FIGURE_OUTSTANDING };
 	VEC(const char *) columns = { 0 };
 
+	vec__push(&columns, first);
 	vec__for_each(figure, &query->sort)
 		vec__push(&columns, figure__name(*figure));
 	for (size_t i = 0; i < ARRAY_SIZE(last_resort); i++)
 		vec__push(&columns, figure__name(last_resort[i]));
 	table__rank(table, &(struct rank_rules){ columns.at, columns.nr,
 						 query->top ? query->top : UINT64_MAX,
-						 query->min_percent });
+						 query->min_percent, 1 });
 	vec__exit(&columns);
 }

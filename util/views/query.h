@@ -31,11 +31,18 @@ int query__add_sort(struct query *query, const char *list, struct error *err);
  */
 int query__admit(const struct query *query, struct books *books, struct strlist *warnings,
 		 struct error *err);
-/* Ranks a table of rows as the query says. */
-void query__rank(const struct query *query, struct table *table);
+/* Ranks a table of rows by the column `first`, if it has that, and then as the query says. */
+void query__rank(const struct query *query, struct table *table, const char *first);
+
+/* The inputs that lie between the two of a diff, in order. Only one is open at a time. */
+struct between {
+	size_t nr;
+	struct books *(*open)(void *ctx, size_t which, struct error *err);
+	void *ctx;
+};
 
 /* Each runs its books. */
 int query__report(const struct query *query, struct books *books, struct report *report,
 		  struct error *err);
 int query__diff(const struct query *query, struct books *before, struct books *after,
-		struct report *report, struct error *err);
+		const struct between *between, struct report *report, struct error *err);

@@ -7,7 +7,7 @@ const MAIN_COLUMNS = ['verdict', 'outstanding_bytes', 'error_bytes', 'before_byt
 	'outstanding_allocations', 'footprint_bytes', 'peak_bytes', 'at_peak_bytes', 'bytes_allocated',
 	...facts.kind === 'recording' ? ['allocations'] : [], 'bytes_wasted', ...isDiff ? [] : ['age_ns'],
 	'bytes', 'grew_bytes', 'traced_bytes', 'unexplained_bytes', 'earlier_bytes', 'backing', 'inaccurate',
-	'reclaimable', 'reason', 'stack'];
+	'reclaimable', 'growing', 'reason', 'stack'];
 
 const isText = column => ['text', 'list', 'address'].includes(column.type);
 const listOf = cell => (cell ?? []).map(name => report.names[name]);
