@@ -6,6 +6,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
+#include <mntent.h>
 
 #define READ_SIZE (64 * KIB)
 
@@ -40,6 +42,20 @@ char *file__first_line(const char *path)
 	return xstrndup(buffer__string(&text), strcspn(buffer__string(&text), "\n"));
 }
 
+DEFINE_AUTO(FILE, endmntent)
+
+char *file__mount_point(const char *type, const char *option)
+{
+	AUTO(endmntent_p) FILE *mounts = setmntent("/proc/self/mounts", "re");
+	struct mntent mount;
+	char line[2 * PATH_MAX];
+
+	while (mounts && getmntent_r(mounts, &mount, line, sizeof(line)))
+		if (!strcmp(mount.mnt_type, type) && (!option || hasmntopt(&mount, option)))
+			return xstrdup(mount.mnt_dir);
+	return NULL;
+}
+
 int file__write_all(int fd, const void *data, size_t size)
 {
 	for (const u8 *at = data; size;) {
@@ -51,6 +67,11 @@ int file__write_all(int fd, const void *data, size_t size)
 		size -= (size_t)put;
 	}
 	return 0;
+}
+
+char *file__path_again(int fd)
+{
+	return xasprintf("/proc/self/fd/%d", fd);
 }
 
 static int remove_entry(const char *path, const struct stat *st UNUSED, int kind UNUSED,

@@ -279,7 +279,7 @@ bool stream__cut_short(const struct stream *s)
 
 char *stream__path_again(const struct stream *s)
 {
-	return xasprintf("/proc/self/fd/%d", s->fd);
+	return file__path_again(s->fd);
 }
 
 void stream__rename(struct stream *s, const char *name)

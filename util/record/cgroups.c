@@ -1,29 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/record/cgroups.h"
 
+#include "util/base/file.h"
 #include "util/base/strlist.h"
 #include "util/data/write-record.h"
 
 #include <dirent.h>
-#include <mntent.h>
 #include <sys/stat.h>
 
 /* The controller is in version 2 unless a version 1 hierarchy has taken it. */
 static char *find_hierarchy(void)
 {
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	char *found = NULL;
-
-	for (const struct mntent *mount; mounts && (mount = getmntent(mounts));) {
-		if ((!strcmp(mount->mnt_type, "cgroup") && hasmntopt(mount, "perf_event")) ||
-		    (!found && !strcmp(mount->mnt_type, "cgroup2"))) {
-			free(found);
-			found = xstrdup(mount->mnt_dir);
-		}
-	}
-	if (mounts)
-		endmntent(mounts);
-	return found;
+	return file__mount_point("cgroup", "perf_event") ?: file__mount_point("cgroup2", NULL);
 }
 
 DEFINE_AUTO(DIR, closedir)

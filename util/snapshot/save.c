@@ -22,6 +22,7 @@ static const struct {
 	const char *path;
 	const char *name;
 	const char *advice; /* NULL: its absence is not worth a word */
+	const char *within; /* the type of file system, if the path is from where that is mounted */
 } sources[] = {
 	{ "/proc/meminfo", "meminfo", "needs /proc" },
 	{ "/proc/zoneinfo", "zoneinfo" },
@@ -29,7 +30,7 @@ static const struct {
 	{ "/proc/vmallocinfo", "vmallocinfo", "needs /proc" },
 	{ "/proc/allocinfo", "allocinfo",
 	  "needs Linux 6.10 with CONFIG_MEM_ALLOC_PROFILING, and sysctl vm.mem_profiling=1" },
-	{ "/sys/fs/cgroup/cgroup.stat", "cgroup.stat" },
+	{ "/cgroup.stat", "cgroup.stat", .within = "cgroup2" },
 	{ DEBUGFS "/page_owner_stacks/show_stacks", "show_stacks" },
 	{ DEBUGFS "/page_owner", "page_owner.gz", PAGE_OWNER_ADVICE },
 };
@@ -69,7 +70,11 @@ static int save_sources(const char *folder, struct snapshot_outcome *outcome, st
 {
 	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
 		AUTO_FREE char *to = xasprintf("%s/%s", folder, sources[i].name);
-		int got = copy(sources[i].path, to, err);
+		AUTO_FREE char *root = sources[i].within
+					       ? file__mount_point(sources[i].within, NULL)
+					       : xstrdup("");
+		AUTO_FREE char *from = root ? xasprintf("%s%s", root, sources[i].path) : NULL;
+		int got = from ? copy(from, to, err) : 0;
 
 		if (got < 0)
 			return -1;
