@@ -95,6 +95,16 @@ test_expect_success 'of overwritten rings, leaks judges only the span that all c
 	json_is out "any(.warnings[]; test(\"only the last 3.90 s\"))" true
 '
 
+test_expect_success 'the features of a piece that is being finished are not taken for damage' '
+	for abi in le64 be64; do
+		echo "kmalloc ptr=0x1000 repeat=3 step=64" | generate &&
+		mv perf.data whole.data && cp whole.data perf.data &&
+		dd if=/dev/zero of=perf.data bs=8 seek=6 count=1 conv=notrunc &&
+		report --formats-from whole.data && json_is out .samples 3 &&
+		has out "never finished" && lacks out "only what comes before" || return
+	done && abi=
+'
+
 # u64 NUMBER...: as text for a note.
 u64() {
 	"$PYTHON" -c 'import sys
@@ -164,7 +174,8 @@ test_expect_success LIVE 'pieces that do not join are refused, or left out of a 
 	fails_with 1 "a piece between them is missing" kmperf kmem report -i "$1" "$3" &&
 	fails_with 1 "the same piece" kmperf kmem report -i "$1" -i other.data &&
 	fails_with 1 "perf.data. is not a piece" kmperf kmem report -i "$1" -i perf.data &&
-	rm "$2" && keeper_has 0 0 run && has report.err "1 piece left out"
+	rm "$2" && keeper_has 0 0 run && has report.err "1 piece left out" &&
+	fails_with 1 "no piece .$2.*name their folder" kmperf kmem report -i "$2" "$3"
 '
 
 test_expect_success BPF 'a checkpoint stands in for deleted pieces, and only once' '

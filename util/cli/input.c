@@ -166,7 +166,8 @@ static struct source *open_source(const struct input_options *options, struct er
 	AUTO(strlist__exit) struct strlist pieces = { 0 };
 
 	if (find_pieces(options, &pieces))
-		return pieces__open(&pieces, options->paths.nr > 1, err);
+		return pieces__open(&pieces, options->paths.nr > 1 ? NULL : input__path(options),
+				    err);
 	return again ? reader__open_as(again, stream__name(options->copy), err)
 		     : reader__open(input__path(options), err);
 }

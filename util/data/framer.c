@@ -6,6 +6,7 @@
 #define UNPACK_STEP (128 * KIB)
 #define UNPACKED_CHUNK_SIZE MIB
 #define MAX_TRACING_DATA (128 * MIB)
+#define FEATURE_ENTRY_SIZE 16
 #define KNOWN_IDS 32
 #define LONGEST_TRACING_RECORD 16
 
@@ -112,6 +113,18 @@ static void add_other(struct framer *f, struct chunk *chunk, size_t at, u32 type
 	}
 }
 
+/*
+ * A writer that finishes a file adds the table of features before the header says where the records
+ * end. The table's first word is the offset of its own end.
+ */
+static bool begins_features(const struct framer *f, const struct chunk *chunk, size_t at)
+{
+	u64 size = load_u64(chunk->data.at + at, f->source->swap) - (chunk->file_offset + at);
+
+	return f->end == NO_END && f->source->incomplete && size &&
+	       size % FEATURE_ENTRY_SIZE == 0 && size / FEATURE_ENTRY_SIZE <= FEATURE_BITS;
+}
+
 /* Adds samples, and returns true if a whole record of another kind follows at *at. */
 static bool next_other(struct framer *f, struct chunk *chunk, size_t *at, size_t end, u64 place,
 		       struct record *record)
@@ -120,7 +133,9 @@ static bool next_other(struct framer *f, struct chunk *chunk, size_t *at, size_t
 	if (end - *at < RECORD_HEADER_SIZE)
 		return false;
 	*record = record__at(chunk->data.at + *at, f->source->swap);
-	if (record->size < RECORD_HEADER_SIZE)
+	if (!place && begins_features(f, chunk, *at))
+		f->ended = true;
+	else if (record->size < RECORD_HEADER_SIZE)
 		stop(f, place ? place : chunk->file_offset + *at,
 		     "a record is shorter than its own header");
 	return !f->ended && record->size <= end - *at;

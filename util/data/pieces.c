@@ -1,18 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/data/pieces.h"
 
+#include "util/base/file.h"
 #include "util/base/parse.h"
 #include "util/base/text.h"
 #include "util/data/reader.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <sys/stat.h>
 
 #define STAMP_DIGITS 16
 #define MOST_PIECES 100000
+/* A recorder deletes its oldest pieces and renames its latest, so those are held open. */
+#define OLDEST_HELD 128
+#define MOST_LISTINGS 100
 
 struct piece {
 	char *path;
+	int held; /* the file that had this name when it was listed, or -1 */
 	struct piece_mark mark;
 	u64 began; /* the run did, by the wall clock */
 	u64 size;
@@ -78,6 +85,9 @@ bool pieces__find(const char *path, struct strlist *paths)
 		add_matches(path, pieces__is_name, paths);
 	if (exists && paths->nr == before) {
 		add_matches(buffer__string(&pattern), pieces__is_open, paths);
+		/* The first piece may have been finished between the two looks. */
+		if (paths->nr == before)
+			add_matches(buffer__string(&pattern), pieces__is_name, paths);
 	} else if (exists) {
 		const char *last = paths->at[paths->nr - 1];
 		AUTO_FREE char *open = xstrndup(last, strlen(last) - STAMP_DIGITS - 1);
@@ -88,14 +98,42 @@ bool pieces__find(const char *path, struct strlist *paths)
 	return paths->nr > before;
 }
 
+static void piece__let_go(struct piece *piece)
+{
+	if (piece->held >= 0)
+		close(piece->held);
+	piece->held = -1;
+}
+
+static void piece__exit(struct piece *piece)
+{
+	piece__let_go(piece);
+	free(piece->path);
+}
+
+/* Without /proc, only the name leads to the file. */
+static struct source *piece__open(const struct piece *piece, struct error *err)
+{
+	AUTO_FREE char *again = piece->held < 0 ? NULL : file__path_again(piece->held);
+
+	return again && !access(again, F_OK) ? reader__open_as(again, piece->path, err)
+					     : reader__open(piece->path, err);
+}
+
+static void drop_pieces(struct chain *chain)
+{
+	vec__for_each(piece, &chain->pieces)
+		piece__exit(piece);
+	chain->pieces.nr = 0;
+}
+
 static void chain__release(struct source *source)
 {
 	struct chain *chain = container_of(source, struct chain, source);
 
 	if (chain->current)
 		source__delete(chain->current);
-	vec__for_each(piece, &chain->pieces)
-		free(piece->path);
+	drop_pieces(chain);
 	vec__exit(&chain->pieces);
 	free(chain);
 }
@@ -115,7 +153,7 @@ static int open_next(struct chain *chain, struct error *err)
 	const struct piece *piece = &chain->pieces.at[chain->next];
 
 	chain->in_opening = chain->next++ > chain->first;
-	chain->current = reader__open(piece->path, err);
+	chain->current = piece__open(piece, err);
 	if (!chain->current)
 		return -1;
 	if (chain->current->piece.number != piece->mark.number ||
@@ -137,6 +175,7 @@ static void close_current(struct chain *chain)
 	strlist__append(&chain->source.warnings, &piece->warnings);
 	chain->taken += piece->size;
 	source__delete(piece);
+	piece__let_go(&chain->pieces.at[chain->next - 1]);
 }
 
 static void skip_opening(struct chain *chain, struct chunk *chunk)
@@ -176,22 +215,75 @@ static int chain__read(struct source *source, struct chunk *chunk, struct error 
 	return 1;
 }
 
-static int add_piece(struct chain *chain, const char *path, bool strict, struct error *err)
+static void hold(struct chain *chain, const struct strlist *paths)
 {
-	AUTO(source__delete_p) struct source *source = reader__open(path, err);
+	drop_pieces(chain);
+	for (size_t i = 0; i < paths->nr; i++) {
+		bool may_go = i < OLDEST_HELD || i + 1 == paths->nr;
+		int held = may_go ? open(paths->at[i], O_PATH | O_CLOEXEC) : -1;
 
-	if (source && source->piece.run) {
-		vec__push(&chain->pieces, (struct piece){ xstrdup(path), source->piece,
-							  source->env.wall_time, source->size });
-		return 0;
+		vec__push(&chain->pieces, (struct piece){ xstrdup(paths->at[i]), held });
 	}
-	if (source)
-		error__format(err, ERROR_PLAIN,
-			      "'%s' is not a piece from kmperf's --switch-output; read it alone",
-			      path);
-	if (!strict)
-		strlist__add(&chain->source.warnings, err->text);
-	return strict ? -1 : 0;
+}
+
+static bool holds_just(const struct chain *chain, const struct strlist *paths)
+{
+	bool same = chain->pieces.nr == paths->nr;
+
+	for (size_t i = 0; same && i < paths->nr; i++)
+		same = !strcmp(chain->pieces.at[i].path, paths->at[i]);
+	return same;
+}
+
+/* Each switch changes the list, so files taken between two equal lists are of one moment. */
+static void catch_up(struct chain *chain, const char *origin)
+{
+	for (int i = 0; i < MOST_LISTINGS; i++) {
+		AUTO(strlist__exit) struct strlist paths = { 0 };
+
+		if (!pieces__find(origin, &paths) || holds_just(chain, &paths))
+			return;
+		hold(chain, &paths);
+	}
+}
+
+static int identify(struct piece *piece, struct error *err)
+{
+	AUTO(source__delete_p) struct source *source = piece__open(piece, err);
+
+	if (!source && pieces__is_name(piece->path) && access(piece->path, F_OK) && errno == ENOENT)
+		return error__set(err,
+				  "there is no piece '%s'; while a recorder deletes old ones, name "
+				  "their folder",
+				  piece->path);
+	if (!source)
+		return -1;
+	if (!source->piece.run)
+		return error__set(
+			err, "'%s' is not a piece from kmperf's --switch-output; read it alone",
+			piece->path);
+	piece->mark = source->piece;
+	piece->began = source->env.wall_time;
+	piece->size = source->size;
+	return 0;
+}
+
+static int identify_all(struct chain *chain, bool strict, struct error *err)
+{
+	size_t kept = 0;
+
+	vec__for_each(piece, &chain->pieces) {
+		if (!identify(piece, err)) {
+			chain->pieces.at[kept++] = *piece;
+		} else if (strict) {
+			return -1;
+		} else {
+			strlist__add(&chain->source.warnings, err->text);
+			piece__exit(piece);
+		}
+	}
+	chain->pieces.nr = kept;
+	return kept ? 0 : -1;
 }
 
 static int compare_pieces(const void *left, const void *right)
@@ -229,6 +321,8 @@ static int choose(struct chain *chain, bool strict, struct error *err)
 			      "%zu piece%s left out, since '%s' does not lead to '%s': %s",
 			      chain->first, text__plural(chain->first), first[-1].path, first->path,
 			      why_apart(first - 1, first));
+	for (size_t i = 0; i < chain->first; i++)
+		piece__let_go(&chain->pieces.at[i]);
 	for (size_t i = chain->first; i < chain->pieces.nr; i++)
 		chain->source.size += chain->pieces.at[i].size;
 	return 0;
@@ -239,10 +333,11 @@ static int describe(struct chain *chain, struct error *err)
 {
 	const char *from = chain->pieces.at[chain->first].path;
 	size_t count = chain->pieces.nr - chain->first;
-	AUTO(source__delete_p) struct source *first = reader__open(from, err);
+	AUTO(source__delete_p)
+	struct source *first = piece__open(&chain->pieces.at[chain->first], err);
 	AUTO(source__delete_p)
 	struct source *last =
-		first ? reader__open(chain->pieces.at[chain->pieces.nr - 1].path, err) : NULL;
+		first ? piece__open(&chain->pieces.at[chain->pieces.nr - 1], err) : NULL;
 
 	if (!last)
 		return -1;
@@ -255,7 +350,7 @@ static int describe(struct chain *chain, struct error *err)
 	return 0;
 }
 
-struct source *pieces__open(const struct strlist *paths, bool strict, struct error *err)
+struct source *pieces__open(const struct strlist *paths, const char *origin, struct error *err)
 {
 	struct chain *chain = xcalloc(1, sizeof(*chain));
 	AUTO(source__delete_p) struct source *source = &chain->source;
@@ -267,10 +362,11 @@ struct source *pieces__open(const struct strlist *paths, bool strict, struct err
 			      paths->nr, MOST_PIECES);
 		return NULL;
 	}
-	vec__for_each(path, paths)
-		if (add_piece(chain, *path, strict, err))
-			return NULL;
-	return !chain->pieces.nr || choose(chain, strict, err) || describe(chain, err)
+	hold(chain, paths);
+	if (origin)
+		catch_up(chain, origin);
+	return identify_all(chain, !origin, err) || choose(chain, !origin, err) ||
+			       describe(chain, err)
 		       ? NULL
 		       : steal(source);
 }

@@ -14,7 +14,8 @@ bool pieces__is_open(const char *path);
  */
 bool pieces__find(const char *path, struct strlist *paths);
 /*
- * In any order. If `strict`, they must be of one run with none missing; otherwise those that lead
+ * In any order. With no `origin`, they must be of one run with none missing. Otherwise they are
+ * what pieces__find() gave for it, and a recorder may have changed that since: those that now lead
  * up to the latest are read, and the rest get a warning.
  */
-struct source *pieces__open(const struct strlist *paths, bool strict, struct error *err);
+struct source *pieces__open(const struct strlist *paths, const char *origin, struct error *err);
