@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 test_description="reports on the kernel's own dumps"
 . "$(dirname "$0")/lib.sh"
+. "$TESTS/lib-record.sh"
 
 DUMPS=$CORPUS/snapshots
 
@@ -202,6 +203,18 @@ test_expect_success 'alloc_traces: counts alone, bytes with a size, callers with
 	json_is out .slab.summary.bytes_wasted 96
 '
 
+test_expect_success 'the slabs of a cache are unknown for a row or a total with only part of it' '
+	slabs() { json_is out "[.slab.summary, .slab.rows[]] | map(.footprint_bytes)" "$1"; } &&
+	report -i saved --by cache && slabs "[69632, 65536, 4096]" &&
+	report -i saved --by cache,function && slabs "[69632, null, null, 4096]" &&
+	report -i saved --by cache --filter module=drv && slabs "[null, null]" &&
+	kmperf kmem report saved --by cache --filter module=drv >text && lacks text " 0 B" &&
+	cp -r saved whole && sed -i "s/^ *4 /10 /; /not-available/d" whole/alloc_traces/kmalloc-1k &&
+	report -i whole --by function && slabs "[69632, 65536, 4096]" &&
+	kmperf kmem diff saved whole --by cache --filter module=drv --format json >out &&
+	slabs "[null, null]"
+'
+
 test_expect_success 'vmallocinfo: only areas with pages count, at their own page size' '
 	cat >areas <<-END &&
 	0x00000000f8675736-0x0000000042bdc9f2   20480 a+0x1/0x2 pages=4 vmalloc N0=4
@@ -320,6 +333,16 @@ test_expect_success 'snapshot saves what this kernel offers, and replaces nothin
 	kmperf kmem diff now now &&
 	fails_with 1 "exists" kmperf kmem snapshot -o now &&
 	is "$(echo now*)" now
+'
+
+# Without a cgroup namespace, a new mount would reset the options of the machine's own.
+test_expect_success NAMESPACES 'dying cgroups are counted wherever cgroup2 is mounted' '
+	mkdir "else where" && unshare --mount --cgroup sh -c "umount -a -l -t cgroup2 &&
+		kmperf kmem snapshot -o unmounted && mount -t cgroup2 none else* &&
+		kmperf kmem snapshot -o mounted" &&
+	test ! -e unmounted/cgroup.stat && report -i mounted &&
+	json_is out .balance.summary.dying_cgroups \
+		"$(sed -n "s/^nr_dying_descendants //p" mounted/cgroup.stat)"
 '
 
 test_done

@@ -20,9 +20,18 @@ static bool is_amount(enum column_type type)
 
 static s64 add_signed(s64 sum, s64 value, bool negate)
 {
-	if (value == CELL_UNKNOWN)
-		return sum;
+	if (sum == CELL_UNKNOWN || value == CELL_UNKNOWN)
+		return CELL_UNKNOWN;
 	return (s64)(negate ? (u64)sum - (u64)value : (u64)sum + (u64)value);
+}
+
+/* One that is not listed is zero, unlike one that is listed as unknown. */
+static s64 amount_in(const struct facts *facts, const char *name)
+{
+	vec__for_each(column, &facts->columns)
+		if (!strcmp(column->name, name))
+			return facts__get(facts, name).number;
+	return 0;
 }
 
 static u32 place_of(struct join *join, const struct table *from, const union cell *row, u32 parent)
@@ -79,7 +88,8 @@ static bool has_changed(const struct table *table, const union cell *row, size_t
 {
 	for (size_t i = table->nr_keys; i < nr_columns; i++)
 		if (is_amount(table->columns.at[i].type) &&
-		    table->columns.at[i].type != COL_DURATION && row[i].number)
+		    table->columns.at[i].type != COL_DURATION && row[i].number &&
+		    row[i].number != CELL_UNKNOWN)
 			return true;
 	return false;
 }
@@ -144,8 +154,7 @@ static void subtract_sections(struct report *out, const struct section *first,
 		for (int side = 0; side < 2; side++)
 			sum = add_signed(
 				sum,
-				sides[side] ? facts__get(&sides[side]->summary, column->name).number
-					    : 0,
+				sides[side] ? amount_in(&sides[side]->summary, column->name) : 0,
 				!side);
 		if (column->type == COL_COUNT || column->type == COL_BYTES)
 			facts__add_number(&section->summary, column->name, column->type, (u64)sum);
@@ -184,8 +193,7 @@ void report__subtract(struct report *out, const struct report *first, const stru
 			facts__add_number(
 				&out->facts, column->name, COL_COUNT,
 				(u64)add_signed(facts__get(&second->facts, column->name).number,
-						facts__get(&first->facts, column->name).number,
-						false));
+						amount_in(&first->facts, column->name), false));
 	vec__for_each(section, &second->sections)
 		subtract_sections(out, report__section(first, (*section)->name), *section, names);
 	vec__for_each(section, &first->sections)

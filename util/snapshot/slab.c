@@ -38,8 +38,8 @@ void dump_findings__exit(struct dump_findings *findings)
 	meminfo__exit(&findings->counters);
 }
 
-static void hold_site(struct parser *p, const struct traced_site *site, const char *cache, u64 size,
-		      u64 footprint)
+static u32 hold_site(struct parser *p, const struct traced_site *site, const char *cache, u64 size,
+		     u64 footprint)
 {
 	u64 facts[NR_FACTS] = { [FACT_CALL_SITE] = site->call_site,
 				[FACT_STACK] = site->stack,
@@ -47,29 +47,47 @@ static void hold_site(struct parser *p, const struct traced_site *site, const ch
 				[FACT_CACHE] = fact__of_text(cache) };
 	u64 bytes = site->count * size;
 
-	parser__hold(p, facts,
-		     (struct holding){ site->count, bytes, bytes - site->waste, false, footprint });
+	return parser__hold(
+		p, facts,
+		(struct holding){ site->count, bytes, bytes - site->waste, false, footprint });
 }
 
-static void hold_cache(struct parser *p, const struct slabinfo_row *row)
+/* Adds to `partial` each row that has some of the cache's parts, but not all. */
+static void hold_cache(struct parser *p, const struct slabinfo_row *row, struct map *partial)
 {
+	AUTO(map__exit) struct map parts_in_row = { 0 };
 	const char *cache = key_context__text(p->ctx, row->name);
-	struct traced_sites *traced =
-		(void *)(uintptr_t)map__remove(&p->findings->traced_sites, fact__of_text(cache));
+	struct traced_sites *parts =
+		(void *)(uintptr_t)map__remove(&p->findings->traced_sites, fact__of_text(cache))
+			?: xcalloc(1, sizeof(*parts));
+	u64 footprint = row->pages * p->page_size;
 	struct traced_site rest = { row->active };
 
 	/* The files were read at different moments, so the traces may count more. */
-	for (size_t i = 0; traced && i < traced->nr; i++) {
-		hold_site(p, &traced->at[i], cache, row->object_size, 0);
-		rest.count -= MIN(rest.count, traced->at[i].count);
+	vec__for_each(part, parts)
+		rest.count -= MIN(rest.count, part->count);
+	if (rest.count || !parts->nr)
+		vec__push(parts, rest);
+	p->findings->cache_bytes += footprint;
+	vec__for_each(part, parts) {
+		u32 site = hold_site(p, part, cache, row->object_size,
+				     part == parts->at ? footprint : 0);
+
+		for (u32 i = 0; i < p->ledger->sites.at[site].nr_rows; i++) {
+			u64 key = (uintptr_t)ledger__rows(p->ledger, site)[i];
+
+			map__put(&parts_in_row, key, map__get(&parts_in_row, key) + 1);
+		}
 	}
-	p->findings->cache_bytes += row->pages * p->page_size;
-	hold_site(p, &rest, cache, row->object_size, row->pages * p->page_size);
-	traced_sites__delete(traced);
+	map__for_each(slot, &parts_in_row)
+		if (slot->value < parts->nr)
+			map__put(partial, slot->key, slot->key);
+	traced_sites__delete(parts);
 }
 
 static int parse_slabinfo(struct parser *p, struct error *err)
 {
+	AUTO(map__exit) struct map partial = { 0 };
 	struct slabinfo_row row;
 	char *line;
 	int got;
@@ -78,10 +96,13 @@ static int parse_slabinfo(struct parser *p, struct error *err)
 		if (slabinfo__is_heading(line))
 			continue;
 		if (slabinfo__parse_row(line, &row))
-			hold_cache(p, &row);
+			hold_cache(p, &row, &partial);
 		else
 			parser__bad_line(p, "a row of slabinfo");
 	}
+	/* Callers share a cache's slabs, and no dump says how. */
+	map__for_each(slot, &partial)
+		((struct row *)map_slot__pointer(slot))->tally.footprint = (u64)CELL_UNKNOWN;
 	return got;
 }
 
