@@ -65,6 +65,21 @@ test_expect_success CHROMIUM 'summary, memory over time and histograms' '
 		lifetimes: [\"≤ 10 µs1\", \"≤ 1 s1\", \"still held7\"], pages: \"8.00 KiB\"}"
 '
 
+test_expect_success CHROMIUM 'the keys of --by are charted first' '
+	for command in report leaks; do
+		workload && page $command --by cache,pid,stack,module && in_page page.html <<-\END &&
+		seen.keys = texts(".timeline button");
+		all(".plot")[0].focus();
+		press("End");
+		seen.atEnd = hint().slice(1);
+		named(".timeline button", "pid").click();
+		seen.pids = texts(".legend li");
+		END
+		json_is seen . "{keys: [\"cache\", \"pid\", \"module\", \"function\", \"task\"], pids: [\"100\"],
+			atEnd: [\"kmalloc-256\", \"1.00 KiB\", \"kmalloc-1k\", \"3.00 KiB\"]}" || return
+	done
+'
+
 test_expect_success CHROMIUM 'the flame graph zooms, searches and changes its measure' '
 	workload && page && in_page page.html <<-\END &&
 	seen.first = widths();

@@ -16,15 +16,29 @@ static void advance(void *ctx, u64 time)
 			series__advance(&charts->of[a].timelines[i], time);
 }
 
+/* Keys that --by lacks are for a report's own use. Stacks are too many, and have the flame graph.
+ */
+static void plan_timeline(struct series *timelines, struct ledger *ledger, const struct key *key)
+{
+	if (!key__name(key) || key__find(key__name(key)) != key || key == &key_stack)
+		return;
+	for (; timelines->grouping; timelines++)
+		if (timelines->grouping->keys[0] == key)
+			return;
+	*timelines = (struct series){ ledger__group(ledger, &key, 1), TIMELINE_POINTS };
+}
+
 static void plan_timelines(struct series *timelines, struct ledger *ledger, u64 facts)
 {
-	static const struct key *const keys[NR_TIMELINES] = { &key_function, &key_module,
-							      &key_comm };
+	static const struct key *const usual[] = { &key_function, &key_module, &key_comm };
+	const struct grouping *rows = ledger->groupings.nr ? ledger->groupings.at[0] : NULL;
 
-	for (size_t i = 0; i < NR_TIMELINES; i++)
-		if (key__is_supplied(keys[i], facts))
-			*timelines++ = (struct series){ ledger__group(ledger, &keys[i], 1),
-							TIMELINE_POINTS };
+	for (size_t i = 0; rows && i < rows->nr_keys; i++)
+		if (key__is_supplied(rows->keys[i], facts))
+			plan_timeline(timelines, ledger, rows->keys[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(usual); i++)
+		if (key__is_supplied(usual[i], facts))
+			plan_timeline(timelines, ledger, usual[i]);
 }
 
 void charts__plan(struct charts *charts, struct books *books)
@@ -40,12 +54,12 @@ void charts__plan(struct charts *charts, struct books *books)
 
 		if (!books__has(books, a))
 			continue;
-		if (key__is_supplied(size, books->facts[a]))
-			charts->of[a].sizes = ledger__group(ledger, &size, 1);
 		if (analysis) {
 			plan_timelines(charts->of[a].timelines, ledger, books->facts[a]);
 			ledger->lifetimes = &charts->of[a].lifetimes;
 		}
+		if (key__is_supplied(size, books->facts[a]))
+			charts->of[a].sizes = ledger__group(ledger, &size, 1);
 	}
 	if (!analysis)
 		return;

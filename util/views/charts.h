@@ -5,7 +5,7 @@
 #include "util/ledger/books.h"
 #include "util/ledger/series.h"
 
-#define NR_TIMELINES 3
+#define NR_TIMELINES MAX_KEYS
 
 /* A zeroed one gathers and adds nothing. */
 struct charts {
@@ -17,7 +17,10 @@ struct charts {
 	} of[NR_ALLOCATORS];
 };
 
-/* Call it last before the books run. The charts must then stay in place. */
+/*
+ * Call it last before the books run. The charts must then stay in place. A ledger's first grouping
+ * must be that of the report's rows, whose keys are charted first.
+ */
 void charts__plan(struct charts *charts, struct books *books);
 /* Adds to the allocators' sections. In a diff, call it for each input, whose `side` it is. */
 void charts__describe(const struct charts *charts, struct report *report, const char *side);

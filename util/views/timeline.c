@@ -120,21 +120,23 @@ static void find_bands(struct timeline *timeline)
 	timeline->bands.nr = MIN(timeline->bands.nr, BANDS);
 }
 
-/* A key's name, or the address that stands in for it. */
+/* A key's name or number, or the address that stands in for it. */
 static const char *name_of(const struct timeline *timeline, const struct row *row,
 			   struct table *table)
 {
 	const struct grouping *grouping = timeline->series->grouping;
 	union cell cells[MAX_KEY_COLUMNS];
-	AUTO_FREE char *address = NULL;
+	const struct column *columns = grouping->keys[0]->columns;
+	AUTO_FREE char *number = NULL;
 
 	grouping__show(grouping, timeline->ledger->ctx, row, table, cells);
-	if (cells[0].text)
+	if (column_type__is_text(columns[0].type) && cells[0].text)
 		return table__text(table, cells[0].text);
-	if (grouping->keys[0]->columns[1].type != COL_ADDRESS || cells[1].number == CELL_UNKNOWN)
-		return UNKNOWN_LABEL;
-	address = xasprintf("%#llx", cells[1].address);
-	return table__text(table, address);
+	if (!cell__is_unknown(cells[0], columns[0].type))
+		number = xasprintf("%lld", cells[0].number);
+	else if (columns[1].type == COL_ADDRESS && cells[1].number != CELL_UNKNOWN)
+		number = xasprintf("%#llx", cells[1].address);
+	return table__text(table, number) ?: UNKNOWN_LABEL;
 }
 
 /* No row stands for whatever the bands before it have left. */
