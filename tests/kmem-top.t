@@ -137,7 +137,25 @@ test_expect_success LIVE 'batch reports are counted, and add up' '
 test_expect_success LIVE 'batch reports in CSV are one table' '
 	kmperf kmem top -n 2 -d 0.1 --no-bpf --slab --format csv >out &&
 	is "$(grep -c "^allocator,table" out) $(grep -c "^,input," out)" "1 2" &&
-	is "$(awk -F , "/^allocator|,summary,|^,input/ { print NF }" out | sort -u | wc -l)" 1
+	is "$(awk -F , "/^allocator|,summary,|^,input/ { print NF }" out | sort -u | wc -l)" 1 &&
+	"$PYTHON" - <<-\END
+	import csv
+	total, times = 0, set()
+	for row in csv.DictReader(open("out")):
+	    if row["table"] != "warnings":
+	        times.add(int(row["elapsed_ns"]))
+	    if row["table"] == "input":
+	        total += int(row["interval_ns"])
+	        assert times == {total}, (times, total)
+	        times = set()
+	END
+'
+
+test_expect_success 'the time is the last column of CSV, on every line' '
+	printf "%s\n" "time=1.0 kmalloc ptr=0x1000" "time=3.5 kmalloc ptr=0x2000" | generate &&
+	kmperf kmem top -i perf.data --kallsyms kallsyms --format csv >out &&
+	has out "^slab,rows," && has out ",events_per_second,warning,elapsed_ns$" &&
+	is "$(sed "1d; s/.*,//" out | sort -u)" 2500000000
 '
 
 test_expect_success LIVE,PARANOID_2 'without privilege, each live view says so once' '

@@ -19,6 +19,7 @@ struct block {
 struct sheet {
 	VEC(struct block) blocks;
 	struct strlist header;
+	s64 elapsed; /* ends every line, unless it is unknown */
 };
 
 /* A spreadsheet would run a cell that begins like a formula, so an apostrophe goes first. */
@@ -59,7 +60,8 @@ static void add_block(struct sheet *sheet, struct block block)
 	if (block.parents && !strlist__has(&sheet->header, DEPTH_COLUMN))
 		strlist__add(&sheet->header, DEPTH_COLUMN);
 	for (size_t i = 0; i < block.nr_columns; i++)
-		if (!strlist__has(&sheet->header, block.columns[i].name))
+		if (!strlist__has(&sheet->header, block.columns[i].name) &&
+		    strcmp(block.columns[i].name, ELAPSED_FACT) != 0)
 			strlist__add(&sheet->header, block.columns[i].name);
 	vec__push(&sheet->blocks, block);
 }
@@ -80,8 +82,9 @@ static u32 depth_of(const struct block *block, size_t row)
 	return depth;
 }
 
-static void put_block(FILE *out, const struct strlist *header, const struct block *block)
+static void put_block(FILE *out, const struct sheet *sheet, const struct block *block)
 {
+	const struct strlist *header = &sheet->header;
 	AUTO_FREE size_t *source = xcalloc(header->nr, sizeof(*source));
 
 	for (size_t i = 0; i < header->nr; i++)
@@ -101,6 +104,8 @@ static void put_block(FILE *out, const struct strlist *header, const struct bloc
 			else if (block->parents && !strcmp(header->at[i], DEPTH_COLUMN))
 				fprintf(out, "%u", depth_of(block, row));
 		}
+		if (sheet->elapsed != CELL_UNKNOWN)
+			fprintf(out, ",%lld", sheet->elapsed);
 		fputc('\n', out);
 	}
 }
@@ -122,28 +127,28 @@ static void add_blocks(struct sheet *sheet, const struct report *report)
 	strlist__add(&sheet->header, WARNING_COLUMN);
 }
 
-static void put_header(FILE *out, const struct strlist *header)
+static void put_header(FILE *out, const struct sheet *sheet)
 {
 	fputs("allocator,table", out);
-	vec__for_each(name, header)
+	vec__for_each(name, &sheet->header)
 		fprintf(out, ",%s", *name);
-	fputc('\n', out);
+	fputs(sheet->elapsed != CELL_UNKNOWN ? "," ELAPSED_FACT "\n" : "\n", out);
 }
 
 void output__csv(FILE *out, const struct report *report, const struct text_style *style)
 {
 	static const struct column warning_column = { WARNING_COLUMN, COL_TEXT };
-	struct sheet sheet = { 0 };
+	struct sheet sheet = { .elapsed = facts__get(&report->facts, ELAPSED_FACT).number };
 
 	add_blocks(&sheet, report);
 	if (!style->continues)
-		put_header(out, &sheet.header);
+		put_header(out, &sheet);
 	vec__for_each(block, &sheet.blocks)
-		put_block(out, &sheet.header, block);
+		put_block(out, &sheet, block);
 	vec__for_each(warning, &report->warnings) {
 		union cell cell = { .text = *warning }, *row = &cell;
 
-		put_block(out, &sheet.header,
+		put_block(out, &sheet,
 			  &(struct block){ "", "warnings", &warning_column, 1, &row, 1 });
 	}
 	vec__exit(&sheet.blocks);

@@ -44,6 +44,9 @@ void facts__add_number(struct facts *facts, const char *name, enum column_type t
 /* An unknown number if there is no such figure. */
 union cell facts__get(const struct facts *facts, const char *name);
 
+/* Of a report that is one in a series: the time from the start of the series. */
+#define ELAPSED_FACT "elapsed_ns"
+
 static inline bool facts__has(const struct facts *facts, const char *name)
 {
 	return facts__get(facts, name).number != CELL_UNKNOWN;

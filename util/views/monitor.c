@@ -247,6 +247,9 @@ struct picture *monitor__picture(struct monitor *monitor, u64 interval,
 			(u64)per_second((s64)(session->coverage.samples - monitor->samples),
 					interval));
 		monitor->samples = session->coverage.samples;
+		monitor->elapsed += interval;
+		facts__add_number(&picture->report.facts, ELAPSED_FACT, COL_DURATION,
+				  monitor->elapsed);
 	}
 	if (meminfo)
 		add_meminfo(&picture->report, meminfo);

@@ -32,6 +32,7 @@ struct monitor {
 	struct watched_ledger ledgers[NR_ALLOCATORS];
 	struct map labels; /* by frame */
 	u64 samples;	   /* at the last picture */
+	u64 elapsed;	   /* the sum of the intervals */
 };
 
 /* Before the books run. They and the filters must outlive the monitor. */
