@@ -6,15 +6,21 @@
 
 #include <cmocka.h>
 
-/* Checks at each second of the span, and counts the firings. MemTotal is above 1%, never below. */
-static int firings(struct triggers *triggers, bool holding, u64 from, u64 to)
+/* Checks at each second of the span. */
+static int count_firings(struct triggers *triggers, u64 from, u64 to)
 {
 	int count = 0;
 
-	triggers->at[0].relation = holding ? '>' : '<';
 	for (u64 second = from; second <= to; second++)
 		count += triggers__check(triggers, second * NSEC_PER_SEC) != NULL;
 	return count;
+}
+
+/* MemTotal is above 1%, never below. */
+static int firings(struct triggers *triggers, bool holding, u64 from, u64 to)
+{
+	triggers->at[0].relation = holding ? '>' : '<';
+	return count_firings(triggers, from, to);
 }
 
 static void only_what_lasts_fires(void **state UNUSED)
@@ -32,9 +38,34 @@ static void only_what_lasts_fires(void **state UNUSED)
 	assert_int_equal(firings(&triggers, true, 63, 80), 1);
 }
 
+/* As if MemTotal had begun that much higher. */
+static int firings_after_fall(struct triggers *triggers, s64 fall, u64 from, u64 to)
+{
+	int count;
+
+	triggers->at[0].baseline += fall;
+	count = count_firings(triggers, from, to);
+	triggers->at[0].baseline -= fall;
+	return count;
+}
+
+static void a_fall_fires_once_it_has_lasted(void **state UNUSED)
+{
+	AUTO(triggers__exit) struct triggers triggers = { 0 };
+	struct error err;
+
+	assert_int_equal(triggers__add(&triggers, "MemTotal-64M for 10s", &err), 0);
+	assert_int_equal(firings_after_fall(&triggers, 0, 1, 19), 0);
+	assert_int_equal(firings_after_fall(&triggers, -(s64)GIB, 20, 39), 0);
+	assert_int_equal(firings_after_fall(&triggers, 64 * MIB - 1, 40, 59), 0);
+	assert_int_equal(firings_after_fall(&triggers, 64 * MIB, 60, 69), 0);
+	assert_int_equal(firings_after_fall(&triggers, 64 * MIB, 70, 70), 1);
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { cmocka_unit_test(only_what_lasts_fires) };
+	const struct CMUnitTest tests[] = { cmocka_unit_test(only_what_lasts_fires),
+					    cmocka_unit_test(a_fall_fires_once_it_has_lasted) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

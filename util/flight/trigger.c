@@ -6,6 +6,7 @@
 
 /* A figure that hovers about its bound has not cleared. */
 #define CLEAR_FOR (500 * NSEC_PER_MSEC)
+#define RELATIONS "<>+-"
 #define LASTING " for "
 #define OOM_COUNTER "oom_kill"
 
@@ -26,7 +27,7 @@ static int parse_amount(const char *text, s64 total, u64 *amount, struct error *
 int triggers__add(struct triggers *triggers, const char *text, struct error *err)
 {
 	AUTO(meminfo__exit) struct meminfo meminfo = { 0 };
-	const char *relation = strpbrk(text, "<>+");
+	const char *relation = strpbrk(text, RELATIONS);
 	const char *lasting = relation ? strstr(relation, LASTING) : NULL;
 	struct trigger *trigger = vec__add(triggers);
 	AUTO_FREE char *amount = NULL;
@@ -37,9 +38,9 @@ int triggers__add(struct triggers *triggers, const char *text, struct error *err
 	if (!relation)
 		return error__set(err,
 				  "'%s' is not a condition such as SUnreclaim>2G, "
-				  "MemAvailable<5%%, SUnreclaim+500M or oom",
+				  "MemAvailable<5%%, SUnreclaim+500M, MemAvailable-64M or oom",
 				  text);
-	trigger->figure = xstrndup(text, strcspn(text, " <>+"));
+	trigger->figure = xstrndup(text, strcspn(text, " " RELATIONS));
 	trigger->relation = *relation++;
 	if (meminfo__read(&meminfo, "/proc/meminfo", err))
 		return -1;
@@ -78,6 +79,8 @@ static bool holds(struct trigger *trigger)
 		return value > before;
 	if (trigger->relation == '+')
 		return value > before && (u64)(value - before) >= trigger->amount;
+	if (trigger->relation == '-')
+		return value < before && (u64)(before - value) >= trigger->amount;
 	return trigger->relation == '>' ? (u64)value > trigger->amount
 					: (u64)value < trigger->amount;
 }

@@ -8,7 +8,7 @@
 struct trigger {
 	const char *text;
 	char *figure;  /* of meminfo; NULL: the OOM killer */
-	char relation; /* '>', '<', or '+' for growth */
+	char relation; /* '>', '<', '+' for growth, or '-' for a fall */
 	u64 amount;    /* in bytes */
 	u64 lasting;   /* how long it must hold, in nanoseconds */
 	bool started, fired;
@@ -23,8 +23,8 @@ struct triggers {
 	size_t room;
 };
 
-/* "SUnreclaim>2G", "MemAvailable<5%", "SUnreclaim+500M" or "oom"; those with a figure may end in "
- * for 1m". The text must outlive them. */
+/* "SUnreclaim>2G", "MemAvailable<5%", "SUnreclaim+500M", "MemAvailable-64M" or "oom"; those with a
+ * figure may end in " for 1m". The text must outlive them. */
 int triggers__add(struct triggers *triggers, const char *text, struct error *err);
 void triggers__exit(struct triggers *triggers);
 /* Looks at the machine. Returns the text of one that has just held for long enough, or NULL. */
