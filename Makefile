@@ -55,7 +55,7 @@ ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DKMPERF_VERSION='"$(VERSION
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARY_NAMES) 2>/dev/null)) \
 	$(CPPFLAGS)
 ALL_CFLAGS := -std=gnu11 -pthread $(WARNINGS) $(CFLAGS)
-ALL_LDLIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARY_NAMES) 2>/dev/null) -liberty -lm \
+ALL_LDLIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(if $(filter -static,$(LDFLAGS)),--static) $(LIBRARY_NAMES) 2>/dev/null) -liberty -lm \
 	$(LDLIBS)
 LINK = $(if $(V),,@echo '  LINK $@' && )$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
 

@@ -42,4 +42,9 @@ test_expect_success LIVE 'as root, the demo records and names callers' '
 	has out "^ [a-z_]+\+[0-9a-f]+ +\|"
 '
 
+test_expect_success 'a static build also links what its libraries need' '
+	env -u MAKEFLAGS make -n -C "$TOP" O="$scratch/static" SMALL=1 LDFLAGS=-static >out &&
+	has out " -static .* -llzma "
+'
+
 test_done
