@@ -78,11 +78,10 @@ static void zero(struct watch *watch)
 static u64 take_interval(struct watch *watch)
 {
 	const struct session *session = watch->upkeep.analysis->session;
-	u64 start = watch->monitor.samples || !session->first_time
-			    ? watch->last
-			    : MIN(watch->last, session->first_time);
+	struct time_range span = analysis__span(watch->upkeep.analysis);
+	u64 start = watch->refreshes || !span.start ? watch->last : MIN(watch->last, span.start);
 
-	watch->last = MAX(MAX(session->settled, session->last_time), start + 1);
+	watch->last = MAX(MAX(session->settled, span.end), start + 1);
 	return watch->last - start;
 }
 

@@ -262,10 +262,11 @@ struct picture *monitor__picture(struct monitor *monitor, u64 interval,
 
 struct picture *monitor__final_picture(struct monitor *monitor, struct error *err)
 {
-	const struct session *session = monitor->analysis ? monitor->analysis->session : NULL;
+	struct time_range span = { 0 };
 
 	if (books__run(monitor->books, err))
 		return NULL;
-	return monitor__picture(monitor, session ? session->last_time - session->first_time : 0,
-				NULL);
+	if (monitor->analysis)
+		span = analysis__span(monitor->analysis);
+	return monitor__picture(monitor, span.end - span.start, NULL);
 }
