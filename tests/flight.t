@@ -203,7 +203,7 @@ test_expect_success LIVE 'a hundred rotations under churn have no gap' '
 			$CHURN 50 . && echo >>turns && sleep 0.02
 		done" 2>err &&
 	dumped 100 && is "$(closing_figure lost)" 0 &&
-	kmperf script -i run -F comm,time >out 2>err && test_must_be_empty err &&
+	(ulimit -n 64 && kmperf script -i run -F comm,time >out 2>err) && test_must_be_empty err &&
 	is "$(grep -c churn out)" $((50 * $(wc -l <turns))) && awk "{ print \$2 }" out | sort -cg
 '
 

@@ -217,9 +217,12 @@ static int chain__read(struct source *source, struct chunk *chunk, struct error 
 
 static void hold(struct chain *chain, const struct strlist *paths)
 {
+	/* A diff may have three inputs open, and read each twice. */
+	size_t oldest = MIN(OLDEST_HELD, (size_t)getdtablesize() / 8);
+
 	drop_pieces(chain);
 	for (size_t i = 0; i < paths->nr; i++) {
-		bool may_go = i < OLDEST_HELD || i + 1 == paths->nr;
+		bool may_go = i < oldest || i + 1 == paths->nr;
 		int held = may_go ? open(paths->at[i], O_PATH | O_CLOEXEC) : -1;
 
 		vec__push(&chain->pieces, (struct piece){ xstrdup(paths->at[i]), held });
