@@ -11,9 +11,12 @@
 
 void recorder__mark_time(struct recorder *rec)
 {
-	u64 now = rec->stopped ?: clock__nsec(LIVE_CLOCK);
+	u64 now = clock__nsec(LIVE_CLOCK);
+	bool on = false;
 
-	if (rec->plan->kmem && !rec->waiting && !rec->paused)
+	for (size_t i = 0; i + 1 < rec->capture.events.nr; i++)
+		on |= rec->capture.events.at[i].on;
+	if (rec->plan->kmem && on)
 		note__write(&rec->records, NOTE_RUNNING, now, "", 0);
 	rec->next_mark = now + MIN((now - rec->started) / MARKS_PER_DOUBLING, LONGEST_MARK_GAP);
 }

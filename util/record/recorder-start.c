@@ -169,12 +169,13 @@ int recorder__start(struct recorder *rec, struct record_plan *plan, struct error
 	if (signals__take(&rec->signals))
 		return error__set(err, "interrupted before recording began");
 	rec->started = clock__nsec(LIVE_CLOCK);
-	recorder__mark_time(rec);
+
 	if (rec->waiting)
 		recorder__switch_events(rec, "", false);
 	else
 		capture__enable(&rec->capture);
 	hooks__start(&rec->kmem.hooks);
+	recorder__mark_time(rec);
 	if (plan->command && workload__start(&rec->workload, err))
 		return -1;
 	return outfile__publish(&rec->writer.file, err);

@@ -55,7 +55,7 @@ static void drain(struct recorder *rec)
 	kernel_notes__update(&rec->kernel);
 	kmem_recording__tick(&rec->kmem, clock__nsec(LIVE_CLOCK), rec->stopped);
 	report_hook_losses(rec);
-	if (rec->stopped || clock__nsec(LIVE_CLOCK) >= rec->next_mark)
+	if (!rec->stopped && clock__nsec(LIVE_CLOCK) >= rec->next_mark)
 		recorder__mark_time(rec);
 	while (drain__next_round(&rec->drain, &rec->capture, &rec->records))
 		write_round(rec);
@@ -153,6 +153,7 @@ int recorder__finish(struct recorder *rec, struct error *err)
 	struct recorder_tap *tap = rec->plan->tap;
 	int result;
 
+	recorder__mark_time(rec);
 	capture__disable(&rec->capture);
 	rec->stopped = clock__nsec(LIVE_CLOCK);
 	drain(rec);
