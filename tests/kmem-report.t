@@ -389,7 +389,7 @@ test_expect_success 'growth is reconciled by cache, and by size where the cache 
 	json_has out .reconciliation.summary "{earlier_bytes: 102400, grew_bytes: 3072, traced_bytes: 1024,
 		unexplained_bytes: 2048, reclaimable_earlier_bytes: 8192}" &&
 	json_is out ".reconciliation.rows | map([.cache, .earlier_bytes, .grew_bytes, .unexplained_bytes])" \
-		"[[\"kmalloc-64\", 2048, 2048, 2048], [\"[64-byte cache]\", 1344, 1024, 0]]" &&
+		"[[\"kmalloc-64\", 2048, 2048, 2048], [\"alias and [64-byte cache]\", 1024, 1024, 0]]" &&
 	kmperf kmem report --kallsyms kallsyms >out && has out "At the start they were 100.0 KiB and 8.00 KiB" &&
 	kmperf kmem report --kallsyms kallsyms --filter cache=alias >out &&
 	has out "nothing passes the filter.*only by size"

@@ -101,26 +101,13 @@ static char *class_of_cache(const char *name)
 	return starts_with(name, "kmalloc-rnd-") ? xasprintf("kmalloc%s", size) : xstrdup(name);
 }
 
-/* Objects whose cache is known only by size may be in any of that size that no event named. */
-static char *row_of_cache(struct sheet *sheet, const struct slabinfo_row *row)
-{
-	AUTO_FREE char *name = class_of_cache(row->name);
-	AUTO_FREE char *by_size = cache__name_by_size(row->object_size);
-	const union cell *unnamed = find_row(sheet, by_size);
-
-	return unnamed && unnamed[C_TRACED].number && !find_row(sheet, name) &&
-			       !strstr(name, "kmalloc")
-		       ? steal(by_size)
-		       : steal(name);
-}
-
 static void add_slabinfo(struct sheet *sheet, const char *slabinfo, bool is_first)
 {
 	AUTO_FREE char *text = xstrdup(slabinfo);
 	struct slabinfo_row row;
 
 	for (char *rest = text; next_row(&rest, &row);) {
-		AUTO_FREE char *name = row_of_cache(sheet, &row);
+		AUTO_FREE char *name = class_of_cache(row.name);
 		u64 bytes = row.active * row.object_size;
 
 		add(sheet, name, C_GREW, is_first ? -bytes : bytes);
@@ -142,6 +129,35 @@ static void add_trace(struct sheet *sheet, const struct grouping *caches, u64 tr
 		if (name && !strcmp(name, LARGE_KMALLOC))
 			add(sheet, name, C_GREW, bytes);
 		traced[name && cache__is_reclaimable(sheet->ctx, name)] += bytes;
+	}
+}
+
+/* Of objects whose cache is known only by size, the likeliest is the one that grew most untraced.
+ */
+static void join_unnamed(struct sheet *sheet, const char *slabinfo)
+{
+	AUTO(map__exit) struct map likeliest = { 0 }; /* cells, by size */
+	AUTO_FREE char *text = xstrdup(slabinfo);
+	struct slabinfo_row row;
+
+	for (char *rest = text; next_row(&rest, &row);) {
+		const union cell *best = map__get_pointer(&likeliest, row.object_size);
+		union cell *cells = strstr(row.name, "kmalloc") ? NULL : find_row(sheet, row.name);
+
+		if (cells && !cells[C_TRACED].number &&
+		    cells[C_GREW].number > (best ? best[C_GREW].number : 0))
+			map__put_pointer(&likeliest, row.object_size, cells);
+	}
+	map__for_each(slot, &likeliest) {
+		AUTO_FREE char *by_size = cache__name_by_size(slot->key);
+		union cell *cells = map_slot__pointer(slot), *unnamed = find_row(sheet, by_size);
+		AUTO_FREE char *both = xasprintf("%s and %s", cells[C_CACHE].text, by_size);
+
+		if (!unnamed || !unnamed[C_TRACED].number)
+			continue;
+		add(sheet, cells[C_CACHE].text, C_TRACED, unnamed[C_TRACED].address);
+		cells[C_CACHE].text = table__text(sheet->table, both);
+		unnamed[C_TRACED].number = 0;
 	}
 }
 
@@ -226,8 +242,12 @@ void reconciliation__describe(const struct reconciliation *r, struct report *rep
 	if (r->slabinfo.last) {
 		add_slabinfo(&sheet, r->slabinfo.first, true);
 		add_slabinfo(&sheet, r->slabinfo.last, false);
+		join_unnamed(&sheet, r->slabinfo.last);
 	}
 	keep_rows_that_moved(sheet.table, r->slabinfo.last);
+	/* The caches that did not move are gone, so a diff could not subtract this. */
+	if (sheet.ctx->across_builds)
+		sheet.table->columns.nr = C_EARLIER;
 	summarize(&section->summary, &r->meminfo, traced);
 	warn_of_span(r, &report->warnings);
 	map__exit(&sheet.rows);
