@@ -140,6 +140,35 @@ test_expect_success 'in a series, what rose through all of it ranks first' '
 	fails_with 1 "count different things" kmperf kmem diff snap000 old.data snap099
 '
 
+# slabs N OBJECTS: snapshot N of one cache.
+slabs() {
+	mkdir -p "slabs$1" &&
+	printf 'slabinfo - version: 2.1\nc %d %d 64 64 1 : tunables 0 0 0 : slabdata 1 1 0\n' "$2" "$2" >"slabs$1/slabinfo"
+}
+
+# marked OBJECTS...: whether a cache that goes through these is growing.
+marked() {
+	local i=100
+
+	rm -rf slabs*
+	for objects; do slabs $((i++)) "$objects"; done
+	kmperf kmem diff slabs* --format json | jq .slab.rows[0].growing
+}
+
+test_expect_success 'a rise must be steady, however small beside what was there' '
+	is "$(marked 100 260 300) $(marked $(seq 9000001 9000008))" "true true" &&
+	is "$(marked 1000 100 1100 2100) $(marked 100 200 300 400 100 200 300 400)" "false false" &&
+	is "$(marked 5000 $(seq 100 100 1500))" false
+'
+
+test_expect_success 'inputs are compared by what all of them tell' '
+	is "$(marked 100 200 300)" true && mkdir slabs100/alloc_traces slabs101/alloc_traces &&
+	echo "     50 f+0x1/0x2 age=1/2/3 pid=1" | tee slabs100/alloc_traces/c >slabs101/alloc_traces/c &&
+	kmperf kmem diff slabs* --format json >out &&
+	json_is out ".slab.rows | map([.cache, .before_bytes, .after_bytes, .growing])" "[[\"c\", 6400, 19200, true]]" &&
+	fails_with 1 "slabs102. lacks" kmperf kmem diff slabs100 slabs102 slabs101
+'
+
 test_expect_success SHARED 'the same leak on two architectures is no growth, by function or line' '
 	a=$CORPUS/x86_64-6.12 && b=$CORPUS/s390x-6.1 &&
 	kmperf kmem diff "$a/planted.data" "$b/planted.data" --kallsyms "$a/kallsyms" \

@@ -72,7 +72,7 @@ static void find_floors(const struct series *series, const struct row *row, doub
 
 enum trend_shape trend__shape(const double floors[TREND_SEGMENTS])
 {
-	double rise = floors[STEPS] - floors[0], largest = 0;
+	double rise = floors[STEPS] - floors[0], largest = 0, highest = floors[0];
 	size_t rising = 0, last_rising = 0;
 
 	/* A rise that is small beside what the row held all along is noise. */
@@ -81,6 +81,9 @@ enum trend_shape trend__shape(const double floors[TREND_SEGMENTS])
 	for (size_t step = 1; step <= STEPS; step++) {
 		double gain = floors[step] - floors[step - 1];
 
+		highest = MAX(highest, floors[step]);
+		if (highest - floors[step] > rise / 2)
+			return TREND_STEADY;
 		largest = MAX(largest, gain);
 		if (gain >= rise / STEPS / 4) {
 			rising++;

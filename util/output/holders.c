@@ -47,7 +47,13 @@ static struct short_text amount(const struct facts *facts, const char *name, enu
 
 void output__title(FILE *out, const struct facts *facts, const struct text_style *style)
 {
-	if (facts__has(facts, "before"))
+	if (facts__has(facts, "inputs"))
+		output__heading(
+			out, style,
+			"From %s to %s; rows that rose through all %s inputs are marked as growing",
+			facts__get(facts, "before").text, facts__get(facts, "after").text,
+			amount(facts, "inputs", COL_COUNT).text);
+	else if (facts__has(facts, "before"))
 		output__heading(out, style, "From %s to %s", facts__get(facts, "before").text,
 				facts__get(facts, "after").text);
 	else if (facts__has(facts, "duration_ns"))

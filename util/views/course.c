@@ -7,6 +7,7 @@ void courses__exit(struct courses *courses)
 {
 	interner__exit(&courses->names);
 	vec__exit(&courses->rows);
+	strlist__exit(&courses->warnings);
 }
 
 static size_t segments(const struct courses *courses)
@@ -65,26 +66,25 @@ static double floor_of(const struct courses *courses, const struct row_course *r
 	return row->seen[segment] == courses->reports[segment] ? row->floors[segment] : 0;
 }
 
-/* A short series is stretched, by straight lines between its reports. */
+/* What a row held all along says nothing here, since a snapshot counts from the boot. */
 static bool is_growing(const struct courses *courses, const struct row_course *row)
 {
-	const size_t steps = TREND_SEGMENTS - 1, last = segments(courses) - 1;
 	double floors[TREND_SEGMENTS];
+	bool always_rose = true;
 
-	for (size_t i = 0; i <= steps; i++) {
-		size_t segment = i * last / steps;
-		double from = floor_of(courses, row, segment),
-		       to = floor_of(courses, row, MIN(segment + 1, last));
-
-		floors[i] = from + (to - from) * (double)(i * last % steps) / (double)steps;
+	for (size_t i = 0; i < segments(courses); i++) {
+		floors[i] = floor_of(courses, row, i) - floor_of(courses, row, 0);
+		always_rose &= !i || floors[i] > floors[i - 1];
 	}
-	return trend__shape(floors) == TREND_GROWING;
+	return segments(courses) < TREND_SEGMENTS ? always_rose
+						  : trend__shape(floors) == TREND_GROWING;
 }
 
 static void mark_table(const struct courses *courses, const struct section *section,
 		       struct table *table)
 {
 	int flag = table__find(table, GROWING_COLUMN);
+	const char *growth = figure__name(FIGURE_OUTSTANDING_BYTES);
 	AUTO(buffer__exit) struct buffer name = { 0 };
 
 	for (size_t i = 0; flag >= 0 && i < table->rows.nr; i++) {
@@ -93,7 +93,8 @@ static void mark_table(const struct courses *courses, const struct section *sect
 
 		name_row(&name, section, table, row);
 		id = interner__find(&courses->names, name.at, name.nr);
-		row[flag].number = id && is_growing(courses, &courses->rows.at[id - 1]);
+		row[flag].number = id && table__number(table, row, growth) > 0 &&
+				   is_growing(courses, &courses->rows.at[id - 1]);
 	}
 }
 

@@ -20,6 +20,7 @@ struct courses {
 	u32 reports[TREND_SEGMENTS]; /* in each segment */
 	struct interner names;	     /* of section, table and row */
 	VEC(struct row_course) rows;
+	struct strlist warnings; /* about the inputs, for the caller to keep here */
 };
 
 void courses__exit(struct courses *courses);

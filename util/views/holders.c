@@ -38,7 +38,9 @@ static void plan_first_screen(struct views *views, struct ledger *ledger, u64 fa
 			add_view(views, ledger, names[i], &keys[i], 1);
 }
 
-static void plan(struct views *views, const struct query *query, struct ledger *ledger, u64 facts)
+/* `shared` are the facts that every input to be compared supplies. */
+static void plan(struct views *views, const struct query *query, struct ledger *ledger, u64 facts,
+		 u64 shared)
 {
 	static const struct key *const by_function[] = { &key_function };
 
@@ -47,7 +49,7 @@ static void plan(struct views *views, const struct query *query, struct ledger *
 	else if (query->tree)
 		add_view(views, ledger, NULL, by_function, 1);
 	else
-		plan_first_screen(views, ledger, facts);
+		plan_first_screen(views, ledger, shared);
 	if (query->tree) {
 		views->tree = (struct call_tree){ query->tree,
 						  query->nr_keys ? views->groupings[0] : NULL };
@@ -149,8 +151,8 @@ static void add_section(struct report *report, const struct views *views, const 
 }
 
 /* Every row, unranked. */
-static int answer(const struct query *query, struct books *books, struct charts *charts,
-		  struct report *report, struct error *err)
+static int answer(const struct query *query, struct books *books, const u64 shared[NR_ALLOCATORS],
+		  struct charts *charts, struct report *report, struct error *err)
 {
 	AUTO(strlist__exit) struct strlist left_out = { 0 };
 	struct views views[NR_ALLOCATORS] = { 0 };
@@ -160,7 +162,7 @@ static int answer(const struct query *query, struct books *books, struct charts 
 		return -1;
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
 		if (books__has(books, a))
-			plan(&views[a], query, &books->ledgers[a], books->facts[a]);
+			plan(&views[a], query, &books->ledgers[a], books->facts[a], shared[a]);
 	if (query->extras & EXTRA_CHARTS)
 		charts__plan(charts, books);
 	failed = books__run(books, err);
@@ -189,7 +191,7 @@ int query__report(const struct query *query, struct books *books, struct report 
 {
 	AUTO(charts__exit) struct charts charts = { 0 };
 
-	if (answer(query, books, &charts, report, err) ||
+	if (answer(query, books, books->facts, &charts, report, err) ||
 	    line_finder__check(books->keys.lines, err))
 		return -1;
 	rank(query, report);
@@ -208,7 +210,8 @@ static int check_kinds(const struct books *before, const struct books *after, st
 }
 
 /* The first screens of both must have the same tables. */
-static int make_alike(struct books *before, struct books *after, struct error *err)
+static int make_alike(struct books *before, struct books *after, u64 shared[NR_ALLOCATORS],
+		      struct error *err)
 {
 	if (check_kinds(before, after, err))
 		return -1;
@@ -217,14 +220,26 @@ static int make_alike(struct books *before, struct books *after, struct error *e
 				  "'%s' and '%s' have no allocator in common; record both alike",
 				  before->name, after->name);
 	before->allocators = after->allocators &= before->allocators;
-	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
+	for (enum allocator a = 0; a < NR_ALLOCATORS; a++) {
 		before->figures[a] = after->figures[a] &= before->figures[a];
+		shared[a] = before->facts[a] & after->facts[a];
+	}
 	before->keys.across_builds = after->keys.across_builds = true;
 	return 0;
 }
 
+static bool has_all(const struct books *books, u64 allocators, const u64 shared[NR_ALLOCATORS])
+{
+	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
+		if ((allocators & BIT(a)) &&
+		    (!books__has(books, a) || (shared[a] & ~books->facts[a])))
+			return false;
+	return true;
+}
+
 /* Before `first` is run, which may drop allocators. */
-static int follow(const struct query *query, struct books *first, const struct between *between,
+static int follow(const struct query *query, const struct books *first,
+		  const u64 shared[NR_ALLOCATORS], const struct between *between,
 		  struct courses *courses, struct error *err)
 {
 	struct query rows_only = *query;
@@ -236,16 +251,16 @@ static int follow(const struct query *query, struct books *first, const struct b
 
 		if (!books || check_kinds(first, books, err))
 			return -1;
-		if (first->allocators & ~books->allocators)
+		if (!has_all(books, first->allocators, shared))
 			return error__set(err,
-					  "'%s' lacks an allocator that the first and the last "
-					  "input have; leave it out",
+					  "'%s' lacks an allocator, or callers or other details, "
+					  "that the first and the last input have; leave it out",
 					  books->name);
 		books->allocators = first->allocators;
 		books->keys.across_builds = true;
-		if (answer(&rows_only, books, NULL, &report, err))
+		if (answer(&rows_only, books, shared, NULL, &report, err))
 			return -1;
-		strlist__append(&first->urgent, &books->urgent);
+		strlist__append(&courses->warnings, &books->urgent);
 		courses__add(courses, i + 1, &report);
 	}
 	return 0;
@@ -261,10 +276,12 @@ int query__diff(const struct query *query, struct books *before, struct books *a
 	AUTO(report__exit) struct report second = { 0 };
 	AUTO(charts__exit) struct charts first_charts = { 0 };
 	AUTO(charts__exit) struct charts second_charts = { 0 };
+	u64 shared[NR_ALLOCATORS];
 
-	if (make_alike(before, after, err) || follow(query, before, between, &courses, err) ||
-	    answer(query, before, &first_charts, &first, err) ||
-	    answer(query, after, &second_charts, &second, err))
+	if (make_alike(before, after, shared, err) ||
+	    follow(query, before, shared, between, &courses, err) ||
+	    answer(query, before, shared, &first_charts, &first, err) ||
+	    answer(query, after, shared, &second_charts, &second, err))
 		return -1;
 	/* The code with debug information may have run in only one of them. */
 	if (line_finder__check(before->keys.lines, err) &&
@@ -275,6 +292,8 @@ int query__diff(const struct query *query, struct books *before, struct books *a
 		courses__add(&courses, 0, &first);
 		courses__add(&courses, courses.length - 1, &second);
 		courses__mark(&courses, report);
+		strlist__append(&report->warnings, &courses.warnings);
+		strlist__append(&before->urgent, &courses.warnings);
 		facts__add_number(&report->facts, "inputs", COL_COUNT, courses.length);
 	}
 	for (enum allocator a = 0; a < NR_ALLOCATORS; a++)
