@@ -227,7 +227,7 @@ test_expect_success LIVE 'pieces are cut by time' '
 
 test_expect_success LIVE '--overwrite keeps only the latest, with the names of older tasks' '
 	start record -a -e syscalls:sys_enter_pipe2,syscalls:sys_enter_pipe,syscalls:sys_enter_close \
-		--overwrite -m 16 --switch-output &&
+		--filter "comm == \"churn\" || comm == \"keeper\"" --overwrite -m 16 --switch-output &&
 	hold && "$CHURN" 20000 . && is "$(ls run)" p && switch && "$CHURN" 20000 . && switch && stop &&
 	set -- run/p.* && kmperf script -i "$1" -F comm >out && has out churn && lacks out keeper &&
 	test "$(wc -l <out)" -le $(($(nproc) * 1000)) &&
