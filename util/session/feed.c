@@ -5,6 +5,8 @@
 
 /* A live source fills one at each look, so these also ride out a consumer that stalls. */
 #define BATCHES 16
+/* It uses only this much of each, since it may be running in an initramfs. */
+#define LIVE_BATCH_RECORDS 512
 #define SPARES 32
 /* Rounds promise too much now and then, so each is believed only this much later. */
 #define ORDER_LAG (4 * MIB)
@@ -82,12 +84,13 @@ static bool hand_over(struct feed *feed)
 /* Takes every record that may go. False when told to stop. */
 static bool fill(struct feed *feed)
 {
+	size_t room = feed->source->is_live ? LIVE_BATCH_RECORDS : BATCH_RECORDS;
 	do {
 		struct batch *batch = filling(feed);
 
-		batch->nr += order__take(&feed->order, batch->records + batch->nr,
-					 BATCH_RECORDS - batch->nr);
-		if (batch->nr < BATCH_RECORDS)
+		batch->nr +=
+			order__take(&feed->order, batch->records + batch->nr, room - batch->nr);
+		if (batch->nr < room)
 			return true;
 	} while (hand_over(feed));
 	return false;
