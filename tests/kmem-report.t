@@ -392,7 +392,9 @@ test_expect_success 'growth is reconciled by cache, and by size where the cache 
 		"[[\"kmalloc-64\", 2048, 2048, 2048], [\"alias and [64-byte cache]\", 1024, 1024, 0]]" &&
 	kmperf kmem report --kallsyms kallsyms >out && has out "At the start they were 100.0 KiB and 8.00 KiB" &&
 	kmperf kmem report --kallsyms kallsyms --filter cache=alias >out &&
-	has out "nothing passes the filter.*only by size"
+	has out "nothing passes the filter.*only by size" &&
+	echo "kmalloc ptr=0x10000 bytes=65536 site=a" | generate --kernel 6.12 &&
+	kmperf kmem report --kallsyms kallsyms --filter cache=alias >out && lacks out "only by size"
 '
 
 test_done

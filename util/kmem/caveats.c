@@ -106,7 +106,7 @@ static void warn_of_unnamed_caches(const struct ledger *slab, struct strlist *wa
 
 		ledger__facts(slab, site, facts);
 		name = cache__name(slab->ctx, facts);
-		if (name && *name == '[') {
+		if (name && *name == '[' && strcmp(name, LARGE_KMALLOC) != 0) {
 			strlist__add(warnings, "nothing passes the filter, but some caches are "
 					       "known only by size, as '[N-byte cache]'; --by "
 					       "cache without the filter shows them");
