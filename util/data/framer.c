@@ -6,7 +6,6 @@
 #define UNPACK_STEP (128 * KIB)
 #define UNPACKED_CHUNK_SIZE MIB
 #define MAX_TRACING_DATA (128 * MIB)
-#define FEATURE_ENTRY_SIZE 16
 #define KNOWN_IDS 32
 #define LONGEST_TRACING_RECORD 16
 
@@ -121,8 +120,8 @@ static bool begins_features(const struct framer *f, const struct chunk *chunk, s
 {
 	u64 size = load_u64(chunk->data.at + at, f->source->swap) - (chunk->file_offset + at);
 
-	return f->end == NO_END && f->source->incomplete && size &&
-	       size % FEATURE_ENTRY_SIZE == 0 && size / FEATURE_ENTRY_SIZE <= FEATURE_BITS;
+	return f->end == NO_END && f->source->incomplete && size && size % SECTION_SIZE == 0 &&
+	       size / SECTION_SIZE <= FEATURE_BITS;
 }
 
 /* Adds samples, and returns true if a whole record of another kind follows at *at. */

@@ -6,7 +6,6 @@
 
 #define OLD_MAGIC "PERFFILE"
 #define OLD_HEADER_SIZE 72
-#define SECTION_SIZE 16
 #define MAX_ATTR_SIZE 4096
 #define MAX_SECTION (128 * MIB)
 #define MAX_IDS (4 * MIB)

@@ -5,6 +5,8 @@
 #include "util/base/stream.h"
 #include "util/event/source.h"
 
+/* An offset and a size, as in the table of features. */
+#define SECTION_SIZE 16
 #define NO_END UINT64_MAX
 
 /* Where the records lie. */

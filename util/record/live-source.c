@@ -81,7 +81,7 @@ static void live_source__release(struct source *source)
 static int take_opening(struct live_source *live, struct error *err)
 {
 	AUTO_CLOSE int fd = memfd_create("kmperf", MFD_CLOEXEC);
-	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", fd);
+	AUTO_FREE char *path = file__path_again(fd);
 	AUTO(source__delete_p) struct source *head = NULL;
 	AUTO(chunk__exit) struct chunk chunk = { 0 };
 	int got;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/symbol/locate.h"
 
+#include "util/base/file.h"
+
 #include <elfutils/libdwfl.h>
 
 #define DEBUG_FOLDER "/usr/lib/debug"
@@ -82,7 +84,7 @@ static bool try_debuginfod(struct elf_file *file, const struct elf_query *query)
 	if (!module || dwfl_module_report_build_id(module, query->id.bytes, query->id.size, 0))
 		return false;
 	fd = dwfl_standard_find_debuginfo(module, NULL, "", 0, NULL, NULL, 0, &unused);
-	link = xasprintf("/proc/self/fd/%d", fd);
+	link = file__path_again(fd);
 	path = fd < 0 ? NULL : realpath(link, NULL);
 	return path && try_path(file, query, path);
 }
