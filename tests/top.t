@@ -68,8 +68,10 @@ test_expect_success LIVE 'without a terminal it prints at each refresh' '
 	test "$(grep -c % out)" -le "$(grep -c "^# kmperf top" out)"
 '
 
+# While the gate is held open, no write to it blocks, and no read meets its end.
 test_expect_success LIVE 'a refresh leaves seven eighths of the samples, and -z none' '
-	rm -f out && mkfifo gate && cp "$(command -v bash)" counted &&
+	rm -f out && mkfifo gate && exec 9<>gate && test_when_finished "exec 9>&-" &&
+	cp "$(command -v bash)" counted &&
 	for zero in "" -z; do
 		{ ./counted -c "read <gate; for i in {1..64}; do kill -0 \$\$; done; read <gate" & } &&
 		task=$! &&
