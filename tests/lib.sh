@@ -51,7 +51,9 @@ test_run_() {
 		status=1
 	fi
 	if [ "$status" != 0 ] && [ -z "$verbose" ]; then
-		tail -n 60 "$scratch/output" | sed "s/^/# $this_test $test_count: /" >&2
+		tail -n 60 "$scratch/output" | sed "s/^/# $this_test $test_count: /" >"$scratch/last"
+		cat "$scratch/last" >&2
+		tail -n 12 "$scratch/last" >>"${KMPERF_FAILURES:-/dev/null}"
 	fi
 	return "$status"
 }

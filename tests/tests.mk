@@ -12,7 +12,7 @@ SANITIZE_LDFLAGS ?= -static-libasan -static-libubsan
 
 .PHONY: test test-sanitize
 test: $(PROGRAM) $(BUILD)/tests/bench/churn $(if $(filter %/unit.t,$(T)),$(UNIT_PROGRAMS))
-	KMPERF_BUILD=$(dir $(PROGRAM)) KMPERF_OBJECTS=$(BUILD) prove --exec bash $(PROVE_FLAGS) $(T)
+	KMPERF_BUILD=$(dir $(PROGRAM)) KMPERF_OBJECTS=$(BUILD) tests/bin/run-tests $(PROVE_FLAGS) $(T)
 
 test-sanitize: | check-libraries
 	@$(MAKE) --no-print-directory O=$(BUILD)/sanitize CFLAGS='$(SANITIZE_CFLAGS)' \

@@ -30,4 +30,4 @@ test-cross-%: $(BUILD)/sysroot/%/usr/include/libelf.h | deps-cross
 		$(call cross_root,$*) $(abspath $(BUILD)/$*/kmperf) >$(BUILD)/$*/emulated/kmperf
 	@chmod +x $(BUILD)/$*/emulated/kmperf
 	KMPERF_EMULATED=1 KMPERF_BUILD=$(BUILD)/$*/emulated KMPERF_OBJECTS=$(BUILD)/$* \
-		prove --exec bash $(PROVE_FLAGS) $(CROSS_T)
+		tests/bin/run-tests $(PROVE_FLAGS) $(CROSS_T)

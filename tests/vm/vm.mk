@@ -38,5 +38,5 @@ $(LINT)/tests/vm/modules/%.c.tidy: $(BUILD)/vm/$(VM_LINTED)/Module.symvers .clan
 test-vm: $(PROGRAM) small $(BUILD)/tests/bench/churn $(KERNELS:%=$(BUILD)/vm/%/Module.symvers)
 	@for series in $(KERNELS); do echo "== Linux $$series"; \
 		KMPERF_BUILD=$(dir $(PROGRAM)) KMPERF_OBJECTS=$(BUILD) \
-			KMPERF_KERNEL=$(abspath $(VM_CACHE))/$$series prove --exec bash $(PROVE_FLAGS) $(VM_T) || exit; \
+			KMPERF_KERNEL=$(abspath $(VM_CACHE))/$$series tests/bin/run-tests $(PROVE_FLAGS) $(VM_T) || exit; \
 	done
