@@ -85,6 +85,13 @@ test_expect_success LIVE 'losses are counted alike by the recorder and the repor
 	json_is out .lost_events "$(closing_figure lost)"
 '
 
+# A CPU that stalls between timing an event and storing it makes a straggler, as virtual ones do.
+# Rounds that are out of order make thousands.
+is_in_order() {
+	kmperf kmem stat --format json >order.json &&
+		json_is order.json '[.warnings[] | select(test("damaged|^[0-9]{2,} events came too late"))]' []
+}
+
 test_expect_success TWO_CPUS,PERF 'a backlog is written in small rounds that are in order' '
 	kmperf kmem record -m 32M sh -c "kill -STOP \$PPID
 		taskset -c 0 sh -c \"\$OPEN_FILES\" 15000 & taskset -c 1 sh -c \"\$OPEN_FILES\" 15000
@@ -93,7 +100,8 @@ test_expect_success TWO_CPUS,PERF 'a backlog is written in small rounds that are
 	rounds=$(awk "/FINISHED_ROUND/ { print \$3 }" out) &&
 	test $(($(stat -c %s perf.data) / rounds)) -lt 4500000 &&
 	perf script -F time >out 2>err &&
-	lacks err "out of order"
+	lacks err "[0-9]{2,} out of order" &&
+	is_in_order
 '
 
 test_expect_success LIVE 'the counters, and the cgroups of old and new tasks, are recorded' '
@@ -127,7 +135,7 @@ test_expect_success LIVE 'several draining threads keep every event, in order' '
 for _ in range(50000): os.close(os.open(\"/\", 0))" &&
 	kmperf kmem report --by comm --format json >out &&
 	json_is out "[.slab.rows[] | select(.comm | test(\"^python\")?).allocations >= 50000]" [true] &&
-	json_is out "[.warnings[] | select(test(\"order|damaged\"))]" []
+	is_in_order
 '
 
 test_done

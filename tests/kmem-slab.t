@@ -181,6 +181,18 @@ test_expect_success 'a sample that comes rounds too late still counts' '
 	summary_has slab "{allocations: 2}"
 '
 
+test_expect_success 'a note that is rounds ahead of its time releases no sample' '
+	slab <<-END &&
+	time=9.0 note kind=16 text=
+	round repeat=2
+	time=2.0 kfree ptr=0x1000
+	time=3.0 kfree ptr=0x2000 repeat=100000
+	cpu=1 time=1.5 kmalloc ptr=0x1000
+	END
+	json_is out "[.warnings[] | select(test(\"order\"))]" [] &&
+	summary_has slab "{frees: 1, outstanding_bytes: 0}"
+'
+
 test_expect_success 'other events in the recording do not disturb the figures' '
 	slab <<-END &&
 	comm name=cat

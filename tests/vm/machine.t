@@ -13,6 +13,10 @@ test_expect_success 'the guest runs' '
 	rmmod leaky twin
 	step few sh -c "ulimit -Sn 16 && kmperf kmem record --all -o few.data -- insmod /modules/planted.ko"
 
+	step backlog kmperf kmem record -m 32M -o backlog.data -- sh -c "kill -STOP \$PPID
+		taskset 1 churn 1000 /tmp & taskset 2 churn 1000 /tmp; wait
+		insmod /modules/leaky.ko leak=10; kill -CONT \$PPID"
+
 	hooked() { cat /sys/kernel/debug/kprobes/list /sys/kernel/tracing/enabled_functions; }
 	hooked >before
 	step killed kmperf kmem record --all -o /tmp/killed.data -- sh -c "
@@ -39,6 +43,11 @@ test_expect_success 'a CPU that comes online is a stated gap' '
 
 test_expect_success 'under a soft limit of 16 descriptors' '
 	step_is few 0 && held few plant_leak 128000
+'
+
+test_expect_success 'a module that loads behind a backlog leaves the rounds in order' '
+	step_is backlog 0 && held backlog leaky_lose 640 &&
+	json_is backlog.json "[.warnings[] | select(test(\"order\"))]" []
 '
 
 test_expect_success 'the two nodes are recorded' '

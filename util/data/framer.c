@@ -103,7 +103,9 @@ static void add_other(struct framer *f, struct chunk *chunk, size_t at, u32 type
 	struct chunk_entry entry = source__classify(f->source, chunk->data.at + at);
 
 	entry.offset = (u32)at;
-	f->latest = MAX(f->latest, entry.time);
+	/* A note is written at once, ahead of whatever backlog the rings hold. */
+	if (type < RECORD_USER_START)
+		f->latest = MAX(f->latest, entry.time);
 	vec__push(&chunk->entries, entry);
 	if (type == RECORD_FINISHED_ROUND) {
 		f->settled = f->latest_at_round;

@@ -65,9 +65,9 @@ static void on_every_share(struct drain *drain, void (*step)(void *share))
 bool drain__next_round(struct drain *drain, struct capture *capture, struct buffer *out)
 {
 	struct drain_share *shares = drain->shares;
-	u64 until = capture->horizon ?: UINT64_MAX;
 	size_t total = 0;
 
+	drain->until = capture->horizon ?: UINT64_MAX;
 	for (size_t i = 0; i < drain->nr; i++) {
 		size_t first = i * capture->rings.nr / drain->nr;
 
@@ -77,9 +77,9 @@ bool drain__next_round(struct drain *drain, struct capture *capture, struct buff
 	}
 	on_every_share(drain, find_until);
 	for (size_t i = 0; i < drain->nr; i++)
-		until = MIN(until, shares[i].until);
+		drain->until = MIN(drain->until, shares[i].until);
 	for (size_t i = 0; i < drain->nr; i++)
-		shares[i].until = until;
+		shares[i].until = drain->until;
 	on_every_share(drain, measure);
 	for (size_t i = 0; i < drain->nr; i++)
 		total += shares[i].bytes;

@@ -21,6 +21,7 @@ struct drain_share {
 struct drain {
 	struct drain_share shares[MAX_DRAIN_THREADS];
 	size_t nr;
+	u64 until; /* the latest round holds no later time */
 };
 
 /* `threads` counts the caller; 0 chooses by the number of CPUs. Call drain__exit() even on failure.

@@ -116,7 +116,8 @@ static void write_map(struct kernel_notes *notes, const struct load *load)
 
 	if (!load->start)
 		return;
-	written__kernel_map(notes->out, load->start, load->size, 0, name, load->time);
+	written__kernel_map(load->time ? &notes->maps : notes->out, load->start, load->size, 0,
+			    name, load->time);
 	feature_set__build_id(notes->features, PERF_RECORD_MISC_KERNEL, load->id.bytes,
 			      load->id.size, name);
 }
@@ -261,8 +262,28 @@ void kernel_notes__update(struct kernel_notes *notes)
 		give_up(notes, until);
 }
 
+void kernel_notes__write_maps(struct kernel_notes *notes, u64 until)
+{
+	struct buffer *maps = &notes->maps;
+	size_t due = 0;
+
+	while (due < maps->nr) {
+		const struct perf_event_header *header = (const void *)(maps->at + due);
+
+		if (load_u64(maps->at + due + written__time_offset(header), false) > until)
+			break;
+		due += header->size;
+	}
+	if (!due)
+		return;
+	buffer__put(notes->out, maps->at, due);
+	maps->nr -= due;
+	memmove(maps->at, maps->at + due, maps->nr);
+}
+
 void kernel_notes__exit(struct kernel_notes *notes)
 {
+	buffer__exit(&notes->maps);
 	stop_watching(notes);
 	strlist__exit(&notes->named);
 }

@@ -9,6 +9,7 @@
 #include <errno.h>
 
 #define STEP_MS 250
+#define LONGEST_EVEN_LOOK NSEC_PER_MSEC
 
 static void write_records(struct recorder *rec)
 {
@@ -23,6 +24,7 @@ static void write_records(struct recorder *rec)
 /* Closes the pending records with a mark, and writes them. */
 static void write_round(struct recorder *rec)
 {
+	kernel_notes__write_maps(&rec->kernel, rec->drain.until);
 	written__mark(&rec->records, RECORD_FINISHED_ROUND);
 	mapped_files__note(&rec->mapped, &rec->records);
 	/* The reader of a pipe needs an id before the samples; a file can wait for the end. */
@@ -44,14 +46,25 @@ static void report_hook_losses(struct recorder *rec)
 	rec->hook_losses += lost;
 }
 
+/*
+ * What was timed before a look is in a ring, or is under way and has had no effect yet. The pass
+ * ends at that time for a tap, which may cut there, and after a look that was interrupted, which
+ * saw further in the last rings than in the first.
+ */
+static void look(struct recorder *rec)
+{
+	u64 before = clock__nsec(LIVE_CLOCK);
+	bool uneven;
+
+	capture__look(&rec->capture);
+	uneven = clock__nsec(LIVE_CLOCK) - before > LONGEST_EVEN_LOOK;
+	rec->capture.horizon = !rec->stopped && (rec->plan->tap || uneven) ? before : 0;
+}
+
 /* The writer remembers a failure, and goes on counting the samples that it cannot keep. */
 static void drain(struct recorder *rec)
 {
-	/* What was timed before the look is in a ring, or is under way and has had no effect yet.
-	 */
-	if (rec->plan->tap)
-		rec->capture.horizon = rec->stopped ? 0 : clock__nsec(LIVE_CLOCK);
-	capture__look(&rec->capture);
+	look(rec);
 	kernel_notes__update(&rec->kernel);
 	kmem_recording__tick(&rec->kmem, clock__nsec(LIVE_CLOCK), rec->stopped);
 	report_hook_losses(rec);
@@ -59,6 +72,7 @@ static void drain(struct recorder *rec)
 		recorder__mark_time(rec);
 	while (drain__next_round(&rec->drain, &rec->capture, &rec->records))
 		write_round(rec);
+	kernel_notes__write_maps(&rec->kernel, UINT64_MAX);
 	/* Notes alone make no round: its mark would release samples too early. */
 	if (rec->records.nr)
 		write_records(rec);
