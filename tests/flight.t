@@ -5,7 +5,8 @@ test_description='the flight recorder: pieces, checkpoints, --overwrite, --contr
 . "$TESTS/lib-kmem.sh"
 . "$TESTS/lib-record.sh"
 
-CHURN=$KMPERF_OBJECTS/tests/bench/churn
+CHURN=$(own_task churn "$KMPERF_OBJECTS/tests/bench/churn")
+KEEPER=$(own_task keeper "$PYTHON")
 test_have_prereq LIVE && kmperf kmem record -q --sample 1M -o /dev/null -- true 2>/dev/null &&
 	test_set_prereq BPF
 
@@ -37,12 +38,11 @@ switch() {
 	kill -USR2 "$recorder" && eventually dumped $due
 }
 
-# hold: a task "keeper" takes 300 eventfds and 100 pages, and keeps them until `let_go`.
+# hold: the keeper takes 300 eventfds and 100 pages, and keeps them until `let_go`.
 hold() {
 	rm -f orders holding && mkfifo orders || return
-	python3 -c '
-import mmap, os, sys
-open("/proc/self/comm", "w").write("keeper")
+	"$KEEPER" -c '
+import os, sys
 held = [os.eventfd(0) for _ in range(300)]
 pipes = [os.pipe() for _ in range(100)]
 for pipe in pipes:
@@ -59,7 +59,7 @@ let_go() {
 
 # keeper_has EVENTFDS OUTSTANDING INPUT...
 keeper_has() {
-	kmperf kmem report --filter comm=keeper --by function --format json -i "${@:3}" >out 2>report.err &&
+	kmperf kmem report --filter comm=keeper$$ --by function --format json -i "${@:3}" >out 2>report.err &&
 		json_is out '[.slab.rows[]? | select(.function // "" | test("eventfd"))]
 			| [(map(.allocations) | add // 0), (map(.outstanding_allocations) | add // 0)]' "[$1, $2]"
 }
@@ -165,8 +165,8 @@ test_expect_success LIVE,PERF 'each piece stands alone, for perf too' '
 	for piece in run/p.*; do
 		is "$(perf_samples "$piece")" "$(calls "$piece")" || return
 	done &&
-	perf script -i "$piece" -F comm,event >out && has out "keeper .*kfree" &&
-	kmperf script -i "$piece" -F comm,ip,sym >out && has out "keeper .*[ _]kfree"
+	perf script -i "$piece" -F comm,event >out && has out "keeper$$ .*kfree" &&
+	kmperf script -i "$piece" -F comm,ip,sym >out && has out "keeper$$ .*[ _]kfree"
 '
 
 test_expect_success LIVE 'pieces that do not join are refused, or left out of a folder' '
@@ -192,7 +192,7 @@ test_expect_success BPF 'events that were lost in a deleted piece still cast dou
 	start kmem record --sample 1 -m 64 --switch-output --switch-max-files 1 && hold &&
 	kill -STOP "$recorder" && { "$CHURN" 2000 .; kill -CONT "$recorder"; } &&
 	order ping && switch && switch && stop &&
-	kmperf kmem leaks -i run --filter comm=keeper --format json >out &&
+	kmperf kmem leaks -i run --filter comm=keeper$$ --format json >out &&
 	json_is out "[.slab.rows[] | select(.function // \"\" | test(\"eventfd\")).reason | test(\"[0-9]{5} lost events\")]" "[true]"
 '
 
@@ -204,7 +204,7 @@ test_expect_success LIVE 'a hundred rotations under churn have no gap' '
 		done" 2>err &&
 	dumped 100 && is "$(closing_figure lost)" 0 &&
 	(ulimit -n 64 && kmperf script -i run -F comm,time >out 2>err) && test_must_be_empty err &&
-	is "$(grep -c churn out)" $((50 * $(wc -l <turns))) && awk "{ print \$2 }" out | sort -cg
+	is "$(grep -cw churn$$ out)" $((50 * $(wc -l <turns))) && awk "{ print \$2 }" out | sort -cg
 '
 
 test_expect_success LIVE 'a folder is read before its first piece is finished' '
@@ -227,9 +227,9 @@ test_expect_success LIVE 'pieces are cut by time' '
 
 test_expect_success LIVE '--overwrite keeps only the latest, with the names of older tasks' '
 	start record -a -e syscalls:sys_enter_pipe2,syscalls:sys_enter_pipe,syscalls:sys_enter_close \
-		--filter "comm == \"churn\" || comm == \"keeper\"" --overwrite -m 16 --switch-output &&
+		--filter "comm == \"churn$$\" || comm == \"keeper$$\"" --overwrite -m 16 --switch-output &&
 	hold && "$CHURN" 20000 . && is "$(ls run)" p && switch && "$CHURN" 20000 . && switch && stop &&
-	set -- run/p.* && kmperf script -i "$1" -F comm >out && has out churn && lacks out keeper &&
+	set -- run/p.* && kmperf script -i "$1" -F comm >out && has out churn && lacks out keeper$$ &&
 	test "$(wc -l <out)" -le $(($(nproc) * 1000)) &&
 	fails_with 1 "were overwritten" kmperf script -i "$1" "$2" &&
 	kmperf record --overwrite -e syscalls:sys_enter_pipe2,syscalls:sys_enter_pipe -- "$CHURN" 10 . &&
@@ -238,14 +238,14 @@ test_expect_success LIVE '--overwrite keeps only the latest, with the names of o
 
 test_expect_success BPF 'with --overwrite, the checkpoint has what was overwritten' '
 	start kmem record --sample 1 --overwrite -m 16 && hold && "$CHURN" 200 . && stop &&
-	kmperf script -i run/p -F comm >out && lacks out keeper && keeper_has 300 300 run/p
+	kmperf script -i run/p -F comm >out && lacks out keeper$$ && keeper_has 300 300 run/p
 '
 
 test_expect_success LIVE 'events wait for enable, and stop at disable' '
 	start record -a -D -1 -e syscalls:sys_enter_pipe2,syscalls:sys_enter_pipe &&
 	"$CHURN" 3 . && order enable && "$CHURN" 20 . && order disable && "$CHURN" 100 . &&
 	echo nonsense >ctl && order evlist && order enable no:such && stop &&
-	kmperf script -i run/p -F comm >out && is "$(grep -c churn out)" 20 &&
+	kmperf script -i run/p -F comm >out && is "$(grep -cw churn$$ out)" 20 &&
 	is "$(grep ^Events err | xargs)" "Events disabled Events enabled Events disabled" &&
 	has err "nonsense. is not enable" && has err "^syscalls:sys_enter_pipe2$" && has err "no event .no:such"
 '

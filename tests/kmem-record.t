@@ -41,21 +41,21 @@ test_expect_success LIVE 'our own report finds every sample, and names the calle
 
 # The recorder frees plenty, and allocates only in interrupts, whose flags perf does not show.
 check_own_events() {
-	perf script -F comm,event,trace | awk '$1 == "recorder"' >own &&
+	perf script -F comm,event,trace | awk -v name=recorder$$ '$1 == name' >own &&
 		has own "kmem:kmem_cache_free" &&
 		lacks own "_alloc: call_site=(getname|alloc_empty_file|alloc_buffer_head|xas_)"
 }
 
 test_expect_success LIVE,PERF 'it leaves out its own allocations, but no free except that of NULL' '
-	cp "$KMPERF_BUILD/kmperf" recorder &&
-	./recorder kmem record sh -c "$OPEN_FILES" 20000 &&
+	cp "$KMPERF_BUILD/kmperf" recorder$$ &&
+	./recorder$$ kmem record sh -c "$OPEN_FILES" 20000 &&
 	check_own_events &&
 	perf script -F event,trace >out &&
 	lacks out "kmem:kfree: .*ptr=(\(nil\)|0x10)$"
 '
 
 test_expect_success NAMESPACES,PERF 'also in a pid namespace' '
-	unshare --pid --fork --mount-proc ./recorder kmem record sh -c "$OPEN_FILES" 20000 &&
+	unshare --pid --fork --mount-proc ./recorder$$ kmem record sh -c "$OPEN_FILES" 20000 &&
 	check_own_events
 '
 
@@ -105,9 +105,9 @@ test_expect_success TWO_CPUS,PERF 'a backlog is written in small rounds that are
 '
 
 test_expect_success LIVE 'the counters, and the cgroups of old and new tasks, are recorded' '
-	kmperf kmem record -- ls / &&
+	kmperf kmem record -- "$(own_task ls ls)" / &&
 	kmperf kmem report --by comm,cgroup --format json >out &&
-	json_is out "[.slab.rows[] | select(.comm == \"ls\") | .cgroup | startswith(\"/\")] | unique" [true] &&
+	json_is out "[.slab.rows[] | select(.comm == \"ls$$\") | .cgroup | startswith(\"/\")] | unique" [true] &&
 	json_is out ".reconciliation.summary | .grew_bytes - .traced_bytes - .unexplained_bytes" 0 &&
 	json_is out ".reconciliation.rows | length > 0" true
 '
@@ -131,10 +131,10 @@ test_expect_success LIVE 'a recording that lacks the silent frees says so in eve
 '
 
 test_expect_success LIVE 'several draining threads keep every event, in order' '
-	kmperf kmem record --drain-threads 3 --slab --page -- $PYTHON -c "import os
+	kmperf kmem record --drain-threads 3 --slab --page -- "$(own_task opener "$PYTHON")" -c "import os
 for _ in range(50000): os.close(os.open(\"/\", 0))" &&
 	kmperf kmem report --by comm --format json >out &&
-	json_is out "[.slab.rows[] | select(.comm | test(\"^python\")?).allocations >= 50000]" [true] &&
+	json_is out "[.slab.rows[] | select(.comm == \"opener$$\").allocations >= 50000]" [true] &&
 	is_in_order
 '
 

@@ -3,6 +3,7 @@
 test_description='sampled recordings'
 . "$(dirname "$0")/lib.sh"
 . "$TESTS/lib-kmem.sh"
+. "$TESTS/lib-record.sh"
 
 SIZE_64K='\x00\x00\x01\x00\x00\x00\x00\x00'
 
@@ -67,6 +68,8 @@ if test_have_prereq LIVE && [ -e /sys/kernel/btf/vmlinux ]; then
 	test_set_prereq BPF
 fi
 
+PIPER=$(own_task piper "$PYTHON")
+
 # Holds 64 KiB of pages in each of 1,000 pipes, and ends while they are still open.
 cat >pipes.py <<EOF
 import os, resource, time
@@ -78,16 +81,17 @@ time.sleep(5)
 EOF
 
 test_expect_success BPF 'live: a site that holds 500 times the sampling size is within 25%' '
-	{ kmperf kmem record --slab --page --sample 128K -- $PYTHON pipes.py || test -s perf.data; } &&
-	kmperf kmem report --page --filter "function=*pipe_write" --filter "comm=python*" --format json >out &&
+	{ kmperf kmem record --slab --page --sample 128K -- "$PIPER" pipes.py || test -s perf.data; } &&
+	kmperf kmem report --page --filter "function=*pipe_write" --filter comm=piper$$ --format json >out &&
 	json_is out ".page.summary.outstanding_bytes / 65536000 | . > 0.75 and . < 1.25" true &&
-	json_is out ".samples < 5000 and .page.summary.error_bytes > 0" true
+	json_is out ".page.summary.error_bytes > 0" true &&
+	test "$(kmperf script -F comm | grep -cw piper$$)" -lt 5000
 '
 
 test_expect_success BPF 'live: the frees of samples are passed on, and no others' '
-	kmperf kmem record --slab --page --sample 16K -- $PYTHON -c "import os
+	kmperf kmem record --slab --page --sample 16K -- "$PIPER" -c "import os
 for _ in range(5000): r, w = os.pipe(); os.write(w, b\"x\"); os.close(r); os.close(w)" &&
-	kmperf kmem report --filter "function=*pipe*" --format json >out &&
+	kmperf kmem report --filter "function=*pipe*" --filter comm=piper$$ --format json >out &&
 	json_is out "[.slab, .page | .summary | .bytes_allocated > 3000000, .outstanding_bytes < 200000, .unmatched_frees < 50]" \
 		"[true, true, true, true, true, true]"
 '

@@ -8,11 +8,10 @@ test_description='kmem top: its screen, on files and live, and its batch reports
 
 BROWSE='kmperf kmem top -i perf.data --kallsyms kallsyms'
 
-# holder: as "holder", takes 500 eventfds at the first line of its input, and ends at the second.
+# holder: takes 500 eventfds at the first line of its input, and ends at the second.
 holder() {
-	python3 -c '
+	"$(own_task holder "$PYTHON")" -c '
 import os, sys
-open("/proc/self/comm", "w").write("holder")
 sys.stdin.readline()
 held = [os.eventfd(0) for _ in range(500)]
 sys.stdin.readline()'
@@ -172,7 +171,7 @@ test_expect_success LIVE 'a closed pipe and SIGTERM end it quietly' '
 
 test_expect_success LIVE 'what a task holds outlasts a storm of tasks, and goes with its frees' '
 	rm -f out orders && mkfifo orders &&
-	{ kmperf kmem top --exact -d 0.1 --by task --filter comm=holder \
+	{ kmperf kmem top --exact -d 0.1 --by task --filter comm=holder$$ \
 		--filter "function=*eventfd*" --format json >out & } && top=$! &&
 	test_when_finished "kill $top" &&
 	eventually test -s out && { holder <orders & } && exec 8>orders &&
@@ -182,12 +181,12 @@ test_expect_success LIVE 'what a task holds outlasts a storm of tasks, and goes 
 
 test_expect_success LIVE,TMUX 'freezing stops the screen but not collection, and z forgets' '
 	rm -f orders && mkfifo orders &&
-	open_screen "kmperf kmem top --exact -d 0.2 --by task --filter comm=holder" &&
+	open_screen "kmperf kmem top --exact -d 0.2 --by task --filter comm=holder$$" &&
 	shows "Nothing has been allocated" && has screen "^MemAvailable .* SUnreclaim" &&
 	press f && shows FROZEN && cp screen frozen &&
 	{ holder <orders & } && exec 8>orders && test_when_finished "exec 8>&-" && echo >&8 &&
 	sleep 1 && look && test_cmp frozen screen &&
-	press f && shows "KiB .* holder$" && press Enter && shows eventfd &&
+	press f && shows "KiB .* holder$$$" && press Enter && shows eventfd &&
 	press Enter z && shows "^slab: 0 B held, peak 0 B" && press q && left_cleanly
 '
 

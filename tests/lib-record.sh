@@ -29,14 +29,21 @@ perf_samples() {
 	perf report -i "${1:-perf.data}" --stats | awk '/SAMPLE events/ && !n { n = $3 } END { print n + 0 }'
 }
 
-# eventually COMMAND...: it succeeds within 20 seconds. To wait for a background job's output,
+# own_task NAME PROGRAM: prints the path of a link that runs it as a task called NAME$$. A recording
+# of the whole machine also has the tasks of the tests that run beside this one.
+own_task() {
+	ln -sf "$(command -v "$2")" "${scratch:?}/$1$$" && echo "$scratch/$1$$"
+}
+
+# eventually COMMAND...: it succeeds within a minute. To wait for a background job's output,
 # give it a file that does not exist yet: the job may truncate an old one only after the first try.
 eventually() {
-	for _ in $(seq 400); do
-		"$@" && return
+	local deadline=$((SECONDS + 60))
+
+	until "$@"; do
+		[ $SECONDS -lt $deadline ] || return
 		sleep 0.05
 	done
-	return 1
 }
 
 # as_nobody ARGS...: runs kmperf without privilege, in the folder "nobody".
