@@ -189,8 +189,8 @@ test_expect_success BPF 'a checkpoint stands in for deleted pieces, and only onc
 '
 
 test_expect_success BPF 'events that were lost in a deleted piece still cast doubt' '
-	start kmem record --sample 1 -m 64 --switch-output --switch-max-files 1 && hold &&
-	kill -STOP "$recorder" && { "$CHURN" 2000 .; kill -CONT "$recorder"; } &&
+	start kmem record --sample 1 -m 16M --switch-output --switch-max-files 1 && hold &&
+	kill -STOP "$recorder" && { "$CHURN" 12000 .; kill -CONT "$recorder"; } &&
 	order ping && switch && switch && stop &&
 	kmperf kmem leaks -i run --filter comm=keeper$$ --format json >out &&
 	json_is out "[.slab.rows[] | select(.function // \"\" | test(\"eventfd\")).reason | test(\"[0-9]{5} lost events\")]" "[true]"
