@@ -64,8 +64,7 @@ static u64 symbol_id(struct code_rows *rows, const struct place *place, u64 dso)
 				? kernel__locate(&rows->session->kernel, place->address).entry
 				: place->entry;
 
-		db_table__numbers(table, id, dso, start,
-				  entry ? start + (entry->end - entry->start) : start,
+		db_table__numbers(table, id, dso, start, entry ? start + entry->size : start,
 				  entry ? elf_bindings[entry->binding] : 0);
 		db_table__text(table, place->symbol ?: "unknown");
 	}

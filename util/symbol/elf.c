@@ -90,7 +90,7 @@ static bool convert(const struct elf_file *file, const GElf_Sym *sym, const u64 
 	/* The low bit of an ARM function's address says Thumb. */
 	if (file->header.e_machine == EM_ARM && type == STT_FUNC)
 		symbol->start &= ~1ULL;
-	symbol->end = sym->st_size ? symbol->start + sym->st_size : 0;
+	symbol->size = (u32)MIN(sym->st_size, UINT32_MAX);
 	symbol->is_code = (section.sh_flags & SHF_EXECINSTR) && type != STT_OBJECT;
 	symbol->binding = binding == STB_WEAK	 ? BINDING_WEAK
 			  : binding == STB_LOCAL ? BINDING_LOCAL
@@ -111,7 +111,7 @@ static void add_section_ends(const struct elf_file *file, struct symtab *tab, co
 			continue;
 		base = section_bases ? section_bases[elf_ndxscn(section)] : header.sh_addr;
 		if (base)
-			symtab__add(tab, (struct symbol){ base + header.sh_size, 0, "", module });
+			symtab__add(tab, (struct symbol){ base + header.sh_size, "", module });
 	}
 }
 

@@ -47,7 +47,8 @@ static void add_stubs(const Elf_Data *data, const GElf_Shdr *header, const struc
 		if (!map__get(slots, slot))
 			continue;
 		stub = xasprintf("%s@plt", (const char *)map__get_pointer(slots, slot));
-		symtab__add(tab, (struct symbol){ start, start + size, stub, .is_code = true });
+		symtab__add(tab,
+			    (struct symbol){ start, stub, .size = (u32)size, .is_code = true });
 	}
 }
 

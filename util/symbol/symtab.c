@@ -51,8 +51,8 @@ static int compare_symbols(const void *left, const void *right)
 		return COMPARE(a->start, b->start);
 	if (a->is_code != b->is_code)
 		return COMPARE(a->is_code, b->is_code);
-	if (!a->end != !b->end)
-		return COMPARE(a->end, b->end);
+	if (!a->size != !b->size)
+		return COMPARE(a->size, b->size);
 	if (is_generic(a->name) != is_generic(b->name))
 		return is_generic(a->name) ? -1 : 1;
 	if (a->binding != b->binding)
@@ -93,8 +93,9 @@ void symtab__finish(struct symtab *tab)
 
 		if (i + 1 < tab->symbols.nr && symbol[1].start == symbol->start)
 			continue;
-		if (!symbol->end) {
-			symbol->end = next ? next->start : UINT64_MAX;
+		if (!symbol->size) {
+			symbol->size = (u32)MIN((next ? next->start : UINT64_MAX) - symbol->start,
+						UINT32_MAX);
 			/* A module's data may lie far from its code, with others' code between. */
 			symbol->open_ended =
 				!next || next->module != symbol->module ||
@@ -120,7 +121,7 @@ const struct symbol *symtab__find(const struct symtab *tab, u64 address, bool ma
 	if (!low)
 		return NULL;
 	symbol = &tab->symbols.at[low - 1];
-	if (!symbol->is_code || address >= symbol->end)
+	if (!symbol->is_code || address - symbol->start >= symbol->size)
 		return NULL;
 	if (symbol->open_ended && !mapped && address / page_size != symbol->start / page_size)
 		return NULL;

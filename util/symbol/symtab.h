@@ -12,9 +12,9 @@ enum symbol_binding {
 
 struct symbol {
 	u64 start;
-	u64 end; /* 0 until symtab__finish(), unless the size is known */
 	const char *name;
 	const char *module; /* NULL in the core kernel and in programs */
+	u32 size;	    /* 0 until symtab__finish(), unless it is known */
 	u8 binding;
 	bool is_code;	 /* other symbols only end the function before them */
 	bool open_ended; /* no symbol of its own object says where it ends */
@@ -30,7 +30,7 @@ void symtab__exit(struct symtab *tab);
 /* Copies the names. Mapping symbols and local labels are dropped; padding and end marks are not
  * code. */
 void symtab__add(struct symtab *tab, struct symbol symbol);
-/* After the last add: sorts, picks one of each set of aliases, and sets ends. */
+/* After the last add: sorts, picks one of each set of aliases, and sets sizes. */
 void symtab__finish(struct symtab *tab);
 
 /*
