@@ -17,7 +17,7 @@ struct live_source {
 	struct buffer written; /* in pipe form */
 	size_t next;	       /* within that */
 	u64 settled;
-	u64 settled_next; /* once all of that has gone */
+	u64 settled_next; /* once the whole pass has gone */
 	u64 last_look;
 	bool finished;
 	_Atomic bool stopping;
@@ -32,8 +32,10 @@ static struct live_source *live_of(struct source *source)
 static int refill(struct live_source *live, struct error *err)
 {
 	live->written.nr = live->next = 0;
-	live->settled_next = live->last_look;
-	live->last_look = clock__nsec(LIVE_CLOCK);
+	if (!live->recorder.mid_pass) {
+		live->settled_next = live->last_look;
+		live->last_look = clock__nsec(LIVE_CLOCK);
+	}
 	if (!live->stopping && recorder__step(&live->recorder))
 		return 0;
 	live->finished = true;
@@ -59,10 +61,11 @@ static int live_source__read(struct source *source, struct chunk *chunk, struct 
 		entry.offset = (u32)(live->next - start);
 		vec__push(&chunk->entries, entry);
 	}
+	vec__reserve(&chunk->data, live->next - start + CHUNK_SLACK);
 	buffer__put(&chunk->data, written->at + start, live->next - start);
 	buffer__zeros(&chunk->data, CHUNK_SLACK);
 	chunk->caught_up = true;
-	if (live->next == written->nr)
+	if (live->next == written->nr && !live->recorder.mid_pass)
 		live->settled = live->settled_next;
 	chunk->settled = live->settled;
 	return 1;
@@ -114,6 +117,8 @@ struct source *live_source__open(struct record_plan *plan, struct error *err)
 	plan->step_ms = STEP_MS;
 	if (recorder__start(&live->recorder, plan, err) || take_opening(live, err))
 		return NULL;
+	/* A round is copied twice on its way to a chunk, so it is kept small. */
+	live->recorder.capture.round_share = CHUNK_SIZE;
 	return steal(source);
 }
 

@@ -61,7 +61,23 @@ static void look(struct recorder *rec)
 	rec->capture.horizon = !rec->stopped && (rec->plan->tap || uneven) ? before : 0;
 }
 
-/* The writer remembers a failure, and goes on counting the samples that it cannot keep. */
+/*
+ * The writer remembers a failure, and goes on counting the samples that it cannot keep. One that
+ * writes to memory gets a round at each step, so that a backlog is not held twice.
+ */
+static void write_pass(struct recorder *rec)
+{
+	while ((rec->mid_pass = drain__next_round(&rec->drain, &rec->capture, &rec->records))) {
+		write_round(rec);
+		if (rec->plan->memory && !rec->stopped)
+			return;
+	}
+	kernel_notes__write_maps(&rec->kernel, UINT64_MAX);
+	/* Notes alone make no round: its mark would release samples too early. */
+	if (rec->records.nr)
+		write_records(rec);
+}
+
 static void drain(struct recorder *rec)
 {
 	look(rec);
@@ -70,12 +86,7 @@ static void drain(struct recorder *rec)
 	report_hook_losses(rec);
 	if (!rec->stopped && clock__nsec(LIVE_CLOCK) >= rec->next_mark)
 		recorder__mark_time(rec);
-	while (drain__next_round(&rec->drain, &rec->capture, &rec->records))
-		write_round(rec);
-	kernel_notes__write_maps(&rec->kernel, UINT64_MAX);
-	/* Notes alone make no round: its mark would release samples too early. */
-	if (rec->records.nr)
-		write_records(rec);
+	write_pass(rec);
 }
 
 static u64 elapsed(const struct recorder *rec)
@@ -118,9 +129,14 @@ static u64 longest_wait(const struct recorder *rec)
 bool recorder__step(struct recorder *rec)
 {
 	struct recorder_tap *tap = rec->plan->tap;
-	/* A command's events close a moment before its exit status can be had. */
-	bool alive = capture__wait(&rec->capture, (int)longest_wait(rec)) || rec->target.on_exec;
+	bool alive;
 
+	if (rec->mid_pass) {
+		write_pass(rec);
+		return true;
+	}
+	/* A command's events close a moment before its exit status can be had. */
+	alive = capture__wait(&rec->capture, (int)longest_wait(rec)) || rec->target.on_exec;
 	if (signals__take(&rec->signals) || is_over(rec))
 		return false;
 	if (rec->waiting && elapsed(rec) >= rec->plan->delay)
