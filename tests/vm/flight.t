@@ -31,6 +31,11 @@ test_expect_success 'the guest runs' '
 	echo 1000 >/proc/$!/oom_score_adj && echo f >/proc/sysrq-trigger
 	until_said gone Snapshot 1
 	stop gone
+
+	mkdir behind
+	step behind kmperf kmem record -m 16M --switch-output=1B -o behind/p -- taskset 1 sh -c "
+		kill -STOP \$PPID; churn 600 /tmp; insmod /modules/twin.ko leak=10 && rmmod twin
+		churn 600 /tmp; kill -CONT \$PPID"
 	EOF
 '
 
@@ -49,6 +54,16 @@ test_expect_success 'a module that came and went in a deleted piece is still nam
 	set -- gone/p.* && test $# -le 3 && kmperf kmem leaks -i "${!#}" --format json >out &&
 	json_is out "[.slab.rows[] | select(.verdict == \"leaked\") | [.function, .outstanding_bytes]]" \
 		"[[\"twin_lose\", 640], [\"twin_init\", 64]]"
+'
+
+test_expect_success 'a module that came and went behind a backlog is in its own piece, and not in the last' '
+	step_is behind 0 && set -- behind/p.* && test $# -gt 3 &&
+	for piece; do
+		kmperf kmem report -i "$piece" --slab --by function --format json || return
+	done >out &&
+	jq -s "[.[].slab.rows[]? | select(.function == \"twin_lose\").outstanding_bytes] | add" out >held &&
+	is "$(cat held)" 640 &&
+	kmperf script -i "${!#}" --show-mmap-events >out && has out "MMAP.*kernel" && lacks out "MMAP.*twin"
 '
 
 test_done

@@ -1,7 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "util/data/write-record.h"
 
+#include "util/event/note.h"
+
 #include <limits.h>
+
+u64 written__time(const u8 *record)
+{
+	const struct perf_event_header *header = (const void *)record;
+	u64 time = 0;
+	u32 kind;
+
+	if (header->type < RECORD_USER_START)
+		return load_u64(record + written__time_offset(header), false);
+	note__peek(record__at(record, false), &kind, &time);
+	return time;
+}
 
 static void put_record(struct buffer *out, struct perf_event_header header, const void *fixed,
 		       size_t fixed_size, const char *name, struct written_trailer trailer)

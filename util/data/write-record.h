@@ -46,6 +46,9 @@ static inline size_t written__time_offset(const struct perf_event_header *header
 	       offsetof(struct written_trailer, time);
 }
 
+/* Of such a record or of a note; 0 for any other. */
+u64 written__time(const u8 *record);
+
 /* Each appends one record. A mark has no body: FINISHED_ROUND or FINISHED_INIT. */
 void written__mark(struct buffer *out, enum user_record_type type);
 void written__fork(struct buffer *out, u32 pid, u32 tid, u32 parent);

@@ -152,17 +152,8 @@ void recap__see(struct recap *recap, struct buffer *records)
 	vec__reserve(records, CHUNK_SLACK);
 	for (const u8 *at = records->at; at < records->at + records->nr;
 	     at += record__at(at, false).size) {
-		const struct perf_event_header *header = (const void *)at;
-		struct timed timed = { 0, at };
-		u32 kind;
-
-		if (header->type == PERF_RECORD_SAMPLE && !recap->checkpoint.followed)
-			continue;
-		if (header->type < RECORD_USER_START)
-			timed.time = load_u64(at + written__time_offset(header), false);
-		else
-			note__peek(record__at(at, false), &kind, &timed.time);
-		vec__push(&order, timed);
+		if (record__at(at, false).type != PERF_RECORD_SAMPLE || recap->checkpoint.followed)
+			vec__push(&order, (struct timed){ written__time(at), at });
 	}
 	vec__sort(&order, compare_timed);
 	vec__for_each(timed, &order)

@@ -110,14 +110,18 @@ static void load__await_copy(struct load *load, struct kernel_notes *notes)
 	}
 }
 
+static struct buffer *home(struct kernel_notes *notes, u64 time)
+{
+	return time ? &notes->waiting : notes->out;
+}
+
 static void write_map(struct kernel_notes *notes, const struct load *load)
 {
 	AUTO_FREE char *name = xasprintf("[%s]", load->name);
 
 	if (!load->start)
 		return;
-	written__kernel_map(load->time ? &notes->maps : notes->out, load->start, load->size, 0,
-			    name, load->time);
+	written__kernel_map(home(notes, load->time), load->start, load->size, 0, name, load->time);
 	feature_set__build_id(notes->features, PERF_RECORD_MISC_KERNEL, load->id.bytes,
 			      load->id.size, name);
 }
@@ -128,7 +132,7 @@ static void write_load(struct kernel_notes *notes, struct load *load)
 	AUTO_FREE char *text =
 		xasprintf("name %s\n%s", load->name, known ? buffer__string(&load->lines) : "");
 
-	note__write(notes->out, NOTE_MODULE_LOAD, load->time, text, strlen(text));
+	note__write(home(notes, load->time), NOTE_MODULE_LOAD, load->time, text, strlen(text));
 	if (!known)
 		return;
 	write_map(notes, load);
@@ -207,7 +211,7 @@ void kernel_notes__start(struct kernel_notes *notes, bool symbols, const struct 
 static void give_up(struct kernel_notes *notes, u64 time)
 {
 	vec__for_each(name, &notes->named)
-		note__write(notes->out, NOTE_MODULE_UNLOAD, time, *name, strlen(*name));
+		note__write(&notes->waiting, NOTE_MODULE_UNLOAD, time, *name, strlen(*name));
 	strlist__add(notes->warnings, "modules came and went too fast to follow; from then on "
 				      "their functions have no names");
 	stop_watching(notes);
@@ -235,7 +239,7 @@ static u64 write_events(struct kernel_notes *notes)
 		if (event->time > until)
 			break;
 		if (!event->load)
-			note__write(notes->out, NOTE_MODULE_UNLOAD, event->time, event->name,
+			note__write(&notes->waiting, NOTE_MODULE_UNLOAD, event->time, event->name,
 				    strlen(event->name));
 		else if (next < loads.nr && loads.at[next].name == event->name)
 			write_load(notes, &loads.at[next++]);
@@ -255,35 +259,35 @@ void kernel_notes__update(struct kernel_notes *notes)
 	until = write_events(notes);
 	vec__for_each(copy, &notes->copies.all)
 		if (copy->summary.head.kind == MODULE_STARTED)
-			note__write(notes->out, NOTE_MODULE_STARTED, copy->summary.head.time,
+			note__write(&notes->waiting, NOTE_MODULE_STARTED, copy->summary.head.time,
 				    copy->summary.name, strlen(copy->summary.name));
 	module_copies__forget(&notes->copies, until);
 	if (notes->watch.overflowed && until)
 		give_up(notes, until);
 }
 
-void kernel_notes__write_maps(struct kernel_notes *notes, u64 until)
+void kernel_notes__release(struct kernel_notes *notes, u64 until)
 {
-	struct buffer *maps = &notes->maps;
-	size_t due = 0;
+	struct buffer *waiting = &notes->waiting;
+	size_t kept = 0;
 
-	while (due < maps->nr) {
-		const struct perf_event_header *header = (const void *)(maps->at + due);
+	for (size_t done = 0, size; done < waiting->nr; done += size) {
+		const u8 *at = waiting->at + done;
 
-		if (load_u64(maps->at + due + written__time_offset(header), false) > until)
-			break;
-		due += header->size;
+		size = record__at(at, false).size;
+		if (written__time(at) <= until) {
+			buffer__put(notes->out, at, size);
+		} else {
+			memmove(waiting->at + kept, at, size);
+			kept += size;
+		}
 	}
-	if (!due)
-		return;
-	buffer__put(notes->out, maps->at, due);
-	maps->nr -= due;
-	memmove(maps->at, maps->at + due, maps->nr);
+	waiting->nr = kept;
 }
 
 void kernel_notes__exit(struct kernel_notes *notes)
 {
-	buffer__exit(&notes->maps);
+	buffer__exit(&notes->waiting);
 	stop_watching(notes);
 	strlist__exit(&notes->named);
 }

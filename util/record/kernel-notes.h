@@ -13,8 +13,8 @@ struct kernel_notes {
 	bool use_bpf;
 	struct module_watch watch;
 	struct module_copies copies;
-	struct strlist named; /* modules whose symbols were written */
-	struct buffer maps;   /* of later loads, in time order, each waiting for its round */
+	struct strlist named;  /* modules whose symbols were written */
+	struct buffer waiting; /* records of later loads and unloads, until their round */
 };
 
 /* Describes the kernel and the modules that are loaded; with `symbols`, also starts to watch. */
@@ -23,8 +23,8 @@ void kernel_notes__start(struct kernel_notes *notes, bool symbols, const struct 
 /* Describes the loads and unloads up to now. Call it after capture__look(), before the rounds. */
 void kernel_notes__update(struct kernel_notes *notes);
 /*
- * Writes the map records of the loads up to `until`. A round mark vouches for the times of such
- * records, so one that went ahead of a backlog would make readers release samples too early.
+ * Writes what has been described, up to that time. Each record belongs in the round of its time:
+ * a round mark vouches for the time of a map, and a flight recorder may cut between any two rounds.
  */
-void kernel_notes__write_maps(struct kernel_notes *notes, u64 until);
+void kernel_notes__release(struct kernel_notes *notes, u64 until);
 void kernel_notes__exit(struct kernel_notes *notes);

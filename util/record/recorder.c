@@ -24,7 +24,7 @@ static void write_records(struct recorder *rec)
 /* Closes the pending records with a mark, and writes them. */
 static void write_round(struct recorder *rec)
 {
-	kernel_notes__write_maps(&rec->kernel, rec->drain.until);
+	kernel_notes__release(&rec->kernel, MIN(rec->drain.until, rec->looked));
 	written__mark(&rec->records, RECORD_FINISHED_ROUND);
 	mapped_files__note(&rec->mapped, &rec->records);
 	/* The reader of a pipe needs an id before the samples; a file can wait for the end. */
@@ -58,7 +58,8 @@ static void look(struct recorder *rec)
 
 	capture__look(&rec->capture);
 	uneven = clock__nsec(LIVE_CLOCK) - before > LONGEST_EVEN_LOOK;
-	rec->capture.horizon = !rec->stopped && (rec->plan->tap || uneven) ? before : 0;
+	rec->looked = rec->stopped ? UINT64_MAX : before;
+	rec->capture.horizon = rec->plan->tap || uneven ? rec->looked : 0;
 }
 
 /*
@@ -72,7 +73,7 @@ static void write_pass(struct recorder *rec)
 		if (rec->plan->memory && !rec->stopped)
 			return;
 	}
-	kernel_notes__write_maps(&rec->kernel, UINT64_MAX);
+	kernel_notes__release(&rec->kernel, rec->looked);
 	/* Notes alone make no round: its mark would release samples too early. */
 	if (rec->records.nr)
 		write_records(rec);

@@ -83,6 +83,7 @@ struct recorder {
 	bool paused;
 	u64 next_mark; /* see recorder__mark_time() */
 	bool has_gap;
+	u64 looked;    /* the pass has everything up to this time */
 	bool mid_pass; /* rounds of the last look may still be in the rings */
 	bool outlived; /* the duration or the tasks of -p ended before any command did */
 };
